@@ -28,8 +28,9 @@ SmallVector<OpFoldResult> ViewOp::getStrides() {
 }
 
 LogicalResult ViewOp::verify() {
-  if (getBase().getType().getAddressSpace() > 1)
-    return emitOpError("needs a base in address space 0, or 1 in a kernel");
+  if (!llvm::is_contained({0U, 1U, 3U}, getBase().getType().getAddressSpace()))
+    return emitOpError(
+        "needs a base in address space 0, or 1 or 3 in a kernel");
   if (failed(verifyListOfOperandsOrIntegers(
           *this, "offset", 1, getStaticOffset(), getDynamicOffset())))
     return failure();

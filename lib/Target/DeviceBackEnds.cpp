@@ -5,6 +5,8 @@
 #include "Tools.h"
 
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
@@ -22,6 +24,11 @@ static std::string getLibdeviceName(StringRef name, const Function &type) {
   return ("__nv_" + name + (isFloat(type) ? "f" : "")).str();
 }
 
+static void createNvvmBarrier(IRBuilder<> &builder) {
+  builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all,
+                          builder.getInt32(0));
+}
+
 static Expected<std::string> emitPtx(Module &module, TargetMachine &target) {
   optimize(module, target);
   return generateCode(module, target, CodeGenFileType::AssemblyFile);
@@ -33,6 +40,15 @@ static Expected<std::string> emitPtx(Module &module, TargetMachine &target) {
 
 static std::string getOcmlName(StringRef name, const Function &type) {
   return ("__ocml_" + name + (isFloat(type) ? "_f32" : "_f64")).str();
+}
+
+/// The instruction itself orders no memory.
+static void createRocdlBarrier(IRBuilder<> &builder) {
+  SyncScope::ID group =
+      builder.getContext().getOrInsertSyncScopeID("workgroup");
+  builder.CreateFence(AtomicOrdering::Release, group);
+  builder.CreateIntrinsic(Intrinsic::amdgcn_s_barrier, {});
+  builder.CreateFence(AtomicOrdering::Acquire, group);
 }
 
 /// The library reads its options from constants. All that trade accuracy for
@@ -88,6 +104,18 @@ static std::string getOpenCLName(StringRef name, const Function &type) {
                  std::string(type.arg_size(), isFloat(type) ? 'f' : 'd'));
 }
 
+static void createOpenCLBarrier(IRBuilder<> &builder) {
+  enum : uint8_t { LocalFence = 1, GlobalFence = 2 };
+  FunctionCallee barrier =
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+          "_Z7barrierj", builder.getVoidTy(), builder.getInt32Ty());
+  cast<Function>(barrier.getCallee())->setCallingConv(CallingConv::SPIR_FUNC);
+  CallInst *call =
+      builder.CreateCall(barrier, builder.getInt32(LocalFence | GlobalFence));
+  call->setCallingConv(CallingConv::SPIR_FUNC);
+  call->setConvergent();
+}
+
 static Expected<std::string> emitSpirv(Module &module, TargetMachine &target) {
   // The driver optimises. LLVM's other passes make integer widths and
   // intrinsics that SPIR-V lacks, or that PoCL does, such as adds with carry.
@@ -118,6 +146,8 @@ static constexpr DeviceBackEnd backEnds[] = {
      .groupAttributePrefix = "",
      .groupId = "llvm.nvvm.read.ptx.sreg.ctaid.",
      .localId = "llvm.nvvm.read.ptx.sreg.tid.",
+     .createBarrier = createNvvmBarrier,
+     .hasDynamicSharedMemory = true,
      .libraryVariable = "NU_LIBDEVICE",
      .libraryFile = NU_LIBDEVICE,
      .getMathName = getLibdeviceName,
@@ -133,6 +163,8 @@ static constexpr DeviceBackEnd backEnds[] = {
      .groupAttributePrefix = "1,",
      .groupId = "llvm.amdgcn.workgroup.id.",
      .localId = "llvm.amdgcn.workitem.id.",
+     .createBarrier = createRocdlBarrier,
+     .hasDynamicSharedMemory = true,
      .libraryVariable = "NU_OCML",
      .libraryFile = NU_OCML,
      .getMathName = getOcmlName,
@@ -148,6 +180,8 @@ static constexpr DeviceBackEnd backEnds[] = {
      .groupAttributePrefix = "",
      .groupId = "_Z12get_group_idj",
      .localId = "_Z12get_local_idj",
+     .createBarrier = createOpenCLBarrier,
+     .hasDynamicSharedMemory = false,
      .libraryVariable = nullptr,
      .libraryFile = nullptr,
      .getMathName = getOpenCLName,

@@ -6,6 +6,7 @@
 #include "Nu/Target/Devices.h"
 
 #include "llvm/IR/CallingConv.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace mlir::nu {
@@ -24,6 +25,9 @@ struct DeviceBackEnd {
   llvm::StringLiteral groupAttribute, groupAttributePrefix;
   /// Intrinsics that lack only their axis, or functions that take its number.
   llvm::StringLiteral groupId, localId;
+  void (*createBarrier)(llvm::IRBuilder<> &builder);
+  /// Whether work-group memory is an external global, and not a parameter.
+  bool hasDynamicSharedMemory;
 
   /// The variable that names the bitcode of the math library, and the file that
   /// was found when Nu was built. Null if the driver supplies the functions.

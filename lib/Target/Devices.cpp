@@ -179,11 +179,46 @@ static void bindKernel(Function &kernel, const DeviceBackEnd &backEnd) {
     // The markers would keep the stack out of its own address space.
     if (call->isLifetimeStartOrEnd()) {
       call->eraseFromParent();
+    } else if (call->getCalledFunction()->getName() == placeholders::barrier) {
+      IRBuilder<> builder(call);
+      backEnd.createBarrier(builder);
+      kernel.setConvergent();
+      call->eraseFromParent();
     } else if (Value *bound = bindCall(*call, backEnd)) {
       call->replaceAllUsesWith(bound);
       call->eraseFromParent();
     }
   }
+}
+
+/// Replaces the parameter for work-group memory, if `kernel` has one, with the
+/// global whose size a launch sets.
+static void useDynamicSharedMemory(Function &kernel) {
+  Module &module = *kernel.getParent();
+  ArrayRef<Type *> types = kernel.getFunctionType()->params();
+  if (types.back() != PointerType::get(module.getContext(), groupMemorySpace))
+    return;
+  StringRef name = "nu_group_memory";
+  Type *bytes = ArrayType::get(Type::getInt8Ty(module.getContext()), 0);
+  Constant *memory = module.getOrInsertGlobal(name, bytes, [&] {
+    auto *global = new GlobalVariable(
+        module, bytes, /*isConstant=*/false, GlobalValue::ExternalLinkage,
+        nullptr, name, nullptr, GlobalValue::NotThreadLocal, groupMemorySpace);
+    global->setAlignment(Align(16));
+    return global;
+  });
+  kernel.getArg(types.size() - 1)->replaceAllUsesWith(memory);
+
+  Function *shorter = Function::Create(
+      FunctionType::get(kernel.getReturnType(), types.drop_back(), false),
+      kernel.getLinkage());
+  module.getFunctionList().insert(kernel.getIterator(), shorter);
+  shorter->copyAttributesFrom(&kernel);
+  shorter->takeName(&kernel);
+  shorter->splice(shorter->begin(), &kernel);
+  for (auto [old, kept] : zip(kernel.args(), shorter->args()))
+    old.replaceAllUsesWith(&kept);
+  kernel.eraseFromParent();
 }
 
 /// Links in what the kernels need of the back end's math library.
@@ -228,9 +263,13 @@ Expected<std::string> mlir::nu::compileKernels(const Module &kernels,
   std::unique_ptr<Module> module = CloneModule(kernels);
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
-  for (Function &function : *module)
-    if (!function.isDeclaration())
-      bindKernel(function, backEnd);
+  for (Function &function : make_early_inc_range(*module)) {
+    if (function.isDeclaration())
+      continue;
+    bindKernel(function, backEnd);
+    if (backEnd.hasDynamicSharedMemory)
+      useDynamicSharedMemory(function);
+  }
   for (Function &function : make_early_inc_range(*module))
     if (function.isDeclaration() && function.use_empty())
       function.eraseFromParent();

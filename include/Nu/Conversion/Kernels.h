@@ -5,12 +5,24 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
+namespace mlir::gpu {
+class GPUFuncOp;
+} // namespace mlir::gpu
+
 namespace mlir::nu {
 
 /// The symbols that `convert-nu-to-gpu` adds: the `gpu.module`, and the
 /// runtime's `NuModule`, which is left undefined.
 constexpr StringLiteral kernelModuleName = "nu.kernels";
 constexpr StringLiteral deviceCodeName = "nu.device_code";
+
+/// Gives `kernel` a work-group attribution of `bytes`, aligned to 16, and
+/// returns its address: a `!llvm.ptr<3>` at the kernel's start, to be a view's
+/// base.
+Value addGroupMemory(gpu::GPUFuncOp kernel, int64_t bytes);
+
+/// What a launch must reserve for the attributions of `kernel`.
+int64_t countGroupMemoryBytes(gpu::GPUFuncOp kernel);
 
 /// Takes the kernels out of `host`, in order, as functions that the lowering
 /// for the CPU accepts. Where back ends differ they call the placeholders of

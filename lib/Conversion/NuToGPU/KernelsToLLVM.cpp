@@ -11,6 +11,56 @@
 using namespace mlir;
 using namespace mlir::nu;
 
+constexpr int64_t groupMemoryAlignment = 16;
+
+Value nu::addGroupMemory(gpu::GPUFuncOp kernel, int64_t bytes) {
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
+  Value memory = kernel.addWorkgroupAttribution(
+      MemRefType::get(bytes, builder.getI8Type(), AffineMap(),
+                      groupMemorySpace),
+      kernel.getLoc());
+  return UnrealizedConversionCastOp::create(
+             builder, builder.getType<LLVM::LLVMPointerType>(groupMemorySpace),
+             memory)
+      .getResult(0);
+}
+
+static int64_t countPaddedBytes(Value attribution) {
+  return llvm::alignToPowerOf2(
+      cast<MemRefType>(attribution.getType()).getNumElements(),
+      groupMemoryAlignment);
+}
+
+int64_t nu::countGroupMemoryBytes(gpu::GPUFuncOp kernel) {
+  return llvm::sum_of(
+      llvm::map_range(kernel.getWorkgroupAttributions(), countPaddedBytes));
+}
+
+/// Lays the attributions, which follow the first `parameters` arguments, out
+/// behind one pointer.
+static void mergeAttributions(Block &entry, unsigned parameters, Location loc) {
+  auto attributions =
+      llvm::to_vector(entry.getArguments().drop_front(parameters));
+  if (attributions.empty())
+    return;
+  auto builder = ImplicitLocOpBuilder::atBlockBegin(loc, &entry);
+  Value memory = entry.addArgument(
+      builder.getType<LLVM::LLVMPointerType>(groupMemorySpace), loc);
+  int64_t offset = 0;
+  for (Value attribution : attributions) {
+    for (Operation *cast : llvm::make_early_inc_range(attribution.getUsers())) {
+      builder.setInsertionPoint(cast);
+      cast->replaceAllUsesWith(LLVM::GEPOp::create(
+          builder, memory.getType(), builder.getI8Type(), memory,
+          ValueRange(createInteger(builder, builder.getI64Type(), offset))));
+      cast->erase();
+    }
+    offset += countPaddedBytes(attribution);
+  }
+  entry.eraseArguments(parameters, attributions.size());
+}
+
 static Value createId(ImplicitLocOpBuilder &builder, StringRef name,
                       gpu::Dimension dimension) {
   Value axis = createInteger(builder, builder.getI32Type(),
@@ -72,6 +122,8 @@ static void lower(Operation *op) {
   else if (isa<arith::MaximumFOp, arith::MinimumFOp>(op))
     result = createExtreme(builder, op->getOperand(0), op->getOperand(1),
                            isa<arith::MaximumFOp>(op));
+  else if (isa<gpu::BarrierOp>(op))
+    createCall(builder, placeholders::barrier, Type(), {});
   else if (isa<gpu::ReturnOp>(op))
     LLVM::ReturnOp::create(builder, ValueRange());
   else
@@ -88,12 +140,15 @@ OwningOpRef<ModuleOp> nu::extractKernels(ModuleOp host) {
   OwningOpRef<ModuleOp> module = ModuleOp::create(kernels.getLoc());
   auto builder = OpBuilder::atBlockEnd(module->getBody());
   for (auto kernel : kernels.getOps<gpu::GPUFuncOp>()) {
+    mergeAttributions(kernel.front(), kernel.getNumArguments(),
+                      kernel.getLoc());
     auto function = LLVM::LLVMFuncOp::create(
         builder, kernel.getLoc(), kernel.getName(),
-        LLVM::LLVMFunctionType::get(builder.getType<LLVM::LLVMVoidType>(),
-                                    kernel.getArgumentTypes()));
-    int64_t items = llvm::product_of(
-        kernel.getKnownBlockSize().value_or(ArrayRef<int32_t>()));
+        LLVM::LLVMFunctionType::get(
+            builder.getType<LLVM::LLVMVoidType>(),
+            llvm::to_vector(kernel.front().getArgumentTypes())));
+    std::optional<ArrayRef<int32_t>> sizes = kernel.getKnownBlockSize();
+    int64_t items = sizes ? llvm::product_of(*sizes) : maxGroupSize;
     function.setPassthroughAttr(builder.getArrayAttr(builder.getStrArrayAttr(
         {placeholders::groupItems, std::to_string(items)})));
     function.getBody().takeBody(kernel.getBody());

@@ -192,7 +192,10 @@ static LogicalResult launch(GridOp grid, int64_t number) {
                            createWord(builder, NuChosenDevices)};
   words.append(groups);
   words.append(sizes);
-  words.append({/*groupMemoryBytes=*/createWord(builder, 0),
+  auto kernels = SymbolTable::lookupNearestSymbolFrom<gpu::GPUModuleOp>(
+      grid, builder.getStringAttr(kernelModuleName));
+  words.append({createWord(builder, countGroupMemoryBytes(cast<gpu::GPUFuncOp>(
+                                        kernels.getBody()->back()))),
                 /*splitDimension=*/
                 createWord(builder, std::ssize(grid.getGroupSizes()) - 1),
                 createBuffers(builder, grid, bases),
