@@ -26,8 +26,6 @@ void __nu_release(void *scratch);
 /// caller rounds and flushes as devices do. Under `-ffast-math`, which itself
 /// sets the flush modes, those do not matter.
 int64_t __nu_can_offload(int64_t pays, int64_t isFastMath);
-/// Whether the bytes from `base + begin` up to `base + end` can be read.
-int64_t __nu_can_copy(const char *base, int64_t begin, int64_t end);
 
 /// Count for `NU_STATS`.
 void __nu_count_fallback(void);

@@ -10,6 +10,7 @@ nu_library(NuConversion
   LibmToLLVM/LibmToLLVM.cpp
   LowerAffine/LowerAffine.cpp
   MemoryToLLVM/MemoryToLLVM.cpp
+  NuToGPU/Errors.cpp
   NuToGPU/GridsToThreads.cpp
   NuToGPU/KernelsToLLVM.cpp
   NuToGPU/NuToGPU.cpp

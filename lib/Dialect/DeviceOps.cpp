@@ -25,6 +25,33 @@ LogicalResult GridOp::verifyRegions() {
   if (getExtents().size() != getGroupSizes().size() ||
       !llvm::equal(getBody()->getArgumentTypes(), getExtents().getTypes()))
     return emitOpError("needs one group size and one index for each extent");
+  if (getGroupRegion().empty() && !getSharedBytes())
+    return success();
+  SmallVector<Type> types(2 * getExtents().size(),
+                          IndexType::get(getContext()));
+  types.push_back(getGroupMemoryType(getContext()));
+  if (getGroupRegion().empty() ||
+      !llvm::equal(getGroupRegion().getArgumentTypes(), types))
+    return emitOpError("needs a second region that takes two indices for each "
+                       "extent, and a ")
+           << types.back();
+  if (uint64_t bytes = getSharedBytes().value_or(0);
+      bytes == 0 || bytes > maxGroupBytes)
+    return emitOpError("must share between 1 and ")
+           << maxGroupBytes << " bytes";
+  return success();
+}
+
+LogicalResult SyncOp::verify() {
+  auto grid = (*this)->getParentOfType<GridOp>();
+  if (!grid || !grid.getGroupRegion().isAncestor((*this)->getParentRegion()))
+    return emitOpError("must be in the second region of a 'nu.grid'");
+  return success();
+}
+
+LogicalResult RepaysOp::verifyRegions() {
+  if (!llvm::all_of(*getBody(), llvm::IsaPred<ReadsOp, WritesOp>))
+    return emitOpError("may hold only 'nu.reads' and 'nu.writes'");
   return success();
 }
 

@@ -10,6 +10,7 @@
 namespace llvm::nu {
 
 constexpr StringLiteral writeBackName = "__nu_write_back";
+constexpr StringLiteral writeBackResidentName = "__nu_write_back_resident";
 
 static StringRef getCalleeName(const Instruction &inst) {
   const auto *call = dyn_cast<CallInst>(&inst);
@@ -132,7 +133,7 @@ void Deferrer::run() {
     Instruction &inst = *reached[next];
     // A call that was inserted here shows that what follows has been reached.
     if (getCalleeName(inst).starts_with("__nu_host_") ||
-        getCalleeName(inst) == writeBackName)
+        getCalleeName(inst).starts_with(writeBackName))
       continue;
     if (!staysOnDevice(inst))
       callRuntime(inst, writeBackName);
@@ -144,9 +145,24 @@ void Deferrer::run() {
   }
 }
 
+/// The original loops also run where the caller gives up before it calls
+/// `nest`.
+static void writeBackBeforeOriginal(Function &nest) {
+  if (findCalls(nest, "__nu_can_offload").empty())
+    return;
+  for (User *call : nest.users())
+    callRuntime(*cast<CallInst>(call)
+                     ->getParent()
+                     ->getTerminator()
+                     ->getSuccessor(1)
+                     ->getFirstInsertionPt(),
+                writeBackResidentName);
+}
+
 void deferWriteBacks(ArrayRef<Function *> nests) {
   MapVector<Function *, SmallVector<Instruction *>> calls;
   for (Function *nest : nests) {
+    writeBackBeforeOriginal(*nest);
     if (!announcesAllAccesses(*nest))
       continue;
     for (Instruction *writeBack : findCalls(*nest, writeBackName))

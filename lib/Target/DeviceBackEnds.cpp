@@ -4,6 +4,8 @@
 
 #include "Tools.h"
 
+#include "Nu/Target/Placeholders.h"
+
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -30,6 +32,13 @@ static void createNvvmBarrier(IRBuilder<> &builder) {
 }
 
 static Expected<std::string> emitPtx(Module &module, TargetMachine &target) {
+  for (Function &kernel : module)
+    if (kernel.hasFnAttribute(placeholders::fewRegisters))
+      kernel.addFnAttr("nvvm.minctasm",
+                       utostr(std::clamp<uint64_t>(
+                           512 / kernel.getFnAttributeAsParsedInteger(
+                                     placeholders::groupItems),
+                           1, 16)));
   optimize(module, target);
   return generateCode(module, target, CodeGenFileType::AssemblyFile);
 }

@@ -59,44 +59,45 @@ static Outcome replay(RegionOp region, const NestSchedule &given) {
   return outcome;
 }
 
-static Outcome scheduleAutomatically(RegionOp region, const Machine &machine) {
+static Refusal scheduleAutomatically(RegionOp region, const Machine &machine,
+                                     Outcome &outcome) {
   Model model(region);
   model.favorsLikelySizes = true;
   if (Refusal refusal = buildModel(model))
-    return refuse(*refusal);
+    return refusal;
   Dependences dependences;
   Schedule schedule(model, dependences);
   SmallVector<Step> steps = autoSchedule(schedule, machine);
-  Outcome outcome{nullptr, describeSchedule(schedule)};
+  outcome.remarks = describeSchedule(schedule);
   if (model.isl.hasFailed())
-    return refuse(model.getBudgetRefusal());
+    return model.getBudgetRefusal();
   if (machine.hasDevice)
     if (Refusal refusal = checkOffload(schedule, machine))
-      return refuse(*refusal);
+      return refusal;
   if (!gainsAnything(schedule))
-    return outcome;
+    return std::nullopt;
 
   Location loc = region.getLoc();
   if (Refusal refusal =
           generate(schedule, SmallSizes::RunOriginal, outcome.fallback))
-    return refuse(*refusal);
+    return refusal;
   outcome.remarks.push_back(describeSteps(loc, steps));
   outcome.steps = steps;
-  return outcome;
+  return std::nullopt;
 }
 
 /// What cannot go to the device is scheduled for the host.
 static Outcome offloadIfPossible(RegionOp region, Machine machine) {
-  Outcome offloaded = scheduleAutomatically(region, machine);
-  if (offloaded.fallback || !std::exchange(machine.hasDevice, false))
-    return offloaded;
-  Outcome outcome = scheduleAutomatically(region, machine);
+  Outcome outcome;
+  Refusal refusal = scheduleAutomatically(region, machine, outcome);
+  if (!refusal)
+    return outcome;
+  if (!std::exchange(machine.hasDevice, false))
+    return refuse(*refusal);
+  outcome = offloadIfPossible(region, machine);
   if (outcome.fallback)
-    for (const Remark &reason : offloaded.remarks)
-      outcome.remarks.push_back(
-          {reason.loc,
-           ("not offloaded: " + StringRef(reason.text).split(": ").second)
-               .str()});
+    outcome.remarks.push_back(
+        {refusal->loc, "not offloaded: " + refusal->text});
   return outcome;
 }
 

@@ -1,8 +1,9 @@
 //===- Abi.h - What generated code calls in libnurt -----------------------===//
 //
 // Programs link `lib/libnurt.so`. Every field here is eight bytes wide, so the
-// records have no padding. Every function is thread-safe and leaves `errno`
-// alone. None returns a failure: it prints the cause and ends the program.
+// records have no padding. Every function is thread-safe, and sets `errno`
+// only for a kernel. None returns a failure: it prints the cause and ends the
+// program.
 //
 // Memory is named by host addresses. The runtime knows, for each byte, whether
 // the host and each device hold its current value, and copies on demand. What a
@@ -101,7 +102,12 @@ enum {
   /// Every byte of `writes.all` is certainly written, so none is uploaded
   /// unless it is also in some `reads.all`.
   NuBufferOverwritten = 1,
+  /// Stands for a 32-bit word of the runtime's, and has no other field. An
+  /// error that the kernel stores there becomes the launching thread's `errno`.
+  NuBufferErrors = 2,
 };
+
+enum { NuDomainError = 1, NuRangeError = 2 };
 
 /// The buffers of one launch may overlap, and then share device memory.
 typedef struct {
@@ -109,6 +115,9 @@ typedef struct {
   NuAccess reads, writes;
   int64_t flags;
 } NuBuffer;
+
+/// Whether these bytes, which the source may never touch, can be uploaded.
+int64_t __nu_can_copy(const void *base, int64_t begin, int64_t end);
 
 /// The host is about to read these bytes: fetches those that a device wrote.
 void __nu_host_reads(const void *base, int64_t begin, int64_t end);
@@ -172,6 +181,26 @@ typedef struct {
 /// records, and host bytes that the kernel only reads, are not used after the
 /// return.
 void __nu_device_launch(const NuLaunch *launch);
+
+/// Roughly what a nest reads or writes of an array.
+typedef struct {
+  const void *base;
+  NuInterval bytes;
+  int64_t isWritten;
+} NuUse;
+
+typedef struct {
+  /// Set if the kernels run on threads where there is no device.
+  NuModule *threaded;
+  /// Whether the kernels have enough work-items to be fast.
+  int64_t fills;
+  int64_t hostCycles, launches;
+  const NuUse *uses;
+  int64_t useCount;
+} NuEstimate;
+
+/// Whether a nest is to launch its kernels, given where its data is now.
+int64_t __nu_repays(const NuEstimate *estimate);
 
 /// For the line that runtime/Stats.c prints: the launches, the bytes to devices
 /// and the bytes to the host, since the last call.

@@ -23,6 +23,13 @@ Interval nurt::mapPages(size_t bytes) {
   return Interval::at(start, 0, bytes).widen(getPageBytes());
 }
 
+bool nurt::isReadable(Interval interval) {
+  // It fails where a load would fault, and before Linux 5.14.
+  enum { PopulateRead = 22 };
+  Interval pages = interval.widen(getPageBytes());
+  return madvise(pages.data(), pages.size(), PopulateRead) == 0;
+}
+
 void nurt::unmapPages(Interval pages) { munmap(pages.data(), pages.size()); }
 
 static void protect(Interval pages, int access) {
@@ -32,9 +39,7 @@ static void protect(Interval pages, int access) {
          pages.size(), pages.data(), strerror(errno));
 }
 
-/// Calls `action(part, buffer)` for parts of `interval` of a bounded size.
-template <typename Action>
-static void bounce(Interval interval, Action action) {
+void nurt::bounce(Interval interval, const HostMemory::Transfer &action) {
   std::vector<char> buffer(std::min<size_t>(interval.size(), 4 << 20));
   for (; !interval.empty(); interval.begin += buffer.size())
     action(interval.intersect({0, interval.begin + buffer.size()}),

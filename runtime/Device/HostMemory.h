@@ -42,7 +42,11 @@ private:
   int memoryFile = -1;
 };
 
+/// Passes `action` parts of `interval` of a bounded size, each with a buffer.
+void bounce(Interval interval, const HostMemory::Transfer &action);
+
 size_t getPageBytes();
+bool isReadable(Interval interval);
 
 /// Zeroed pages, which take no memory until they are touched.
 Interval mapPages(size_t bytes);

@@ -32,6 +32,7 @@ private:
   int64_t countStreamedSlices() const;
   [[noreturn]] void failWithoutRoom(const Piece &piece) const;
   std::vector<Argument> getArguments(const Piece &piece);
+  void provide(const Piece &piece);
   Ticket dispatch(const Piece &piece);
 
   const NuLaunch &launch;
@@ -106,6 +107,8 @@ std::vector<Argument> Share::getArguments(const Piece &piece) {
       block = reinterpret_cast<uintptr_t>(allocation.block.memory);
       offset = allocation.getOffset(
           reinterpret_cast<uintptr_t>(launch.buffers[index].base));
+    } else if (launch.buffers[index].flags & NuBufferErrors) {
+      block = reinterpret_cast<uintptr_t>(memory.errors.get(mirror.queue));
     }
     arguments.push_back({block, sizeof(DeviceMemory)});
     arguments.push_back({offset, sizeof offset});
@@ -148,15 +151,26 @@ Ticket Share::dispatch(const Piece &piece) {
   return ticket;
 }
 
+void Share::provide(const Piece &piece) {
+  size_t largestWithGaps = 0;
+  for (const Piece::Use &use : piece.uses) {
+    if (use.hasGaps) {
+      memory.provideForGaps(mirror, use.writes);
+      largestWithGaps = std::max(largestWithGaps, use.writes.size());
+    } else if (!use.overwrites) {
+      memory.provide(mirror, use.writes, /*keepsOriginals=*/false);
+    }
+  }
+  // An array of like size may swap places with that one for the next launch.
+  for (const Piece::Use &use : piece.uses)
+    memory.provide(mirror, use.reads,
+                   !isStreamed && use.reads.size() <= 2 * largestWithGaps);
+}
+
 void Share::runNextPiece() {
   Piece piece = placeNextPiece();
   next = piece.end;
-  for (const Piece::Use &use : piece.uses) {
-    memory.provide(mirror, use.reads);
-    // The bytes that the kernel skips will return with those that it writes.
-    if (!use.overwrites)
-      memory.provide(mirror, use.writes);
-  }
+  provide(piece);
 
   // A streamed piece is uploaded while the one before it runs, and runs while
   // that one is downloaded.
@@ -170,7 +184,7 @@ void Share::runNextPiece() {
     block.lastUse = ticket;
     if (!use.writes.empty())
       block.lastWrite = ticket;
-    memory.deviceWrites(mirror, use.writes);
+    memory.deviceWrites(mirror, use.writes, use.hasGaps);
   }
   if (isStreamed)
     mirror.evictIf(
@@ -186,6 +200,9 @@ void nurt::run(const NuLaunch &launch, std::span<Device *const> devices,
   for (int64_t index = 0; index < count; ++index) {
     Mirror &mirror = memory.getMirror(*devices[index]);
     mirror.queue.checkProcess();
+    // Before the arrays fill the device.
+    if (setsErrno(launch))
+      memory.errors.get(mirror.queue);
     shares.emplace_back(launch, kernels.get(launch, *devices[index]), memory,
                         mirror, slices * index / count,
                         slices * (index + 1) / count);

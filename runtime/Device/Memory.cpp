@@ -18,19 +18,38 @@ void Memory::finish() {
     mirror.queue.finish();
 }
 
-void Memory::provide(Mirror &mirror, Interval interval) {
+void Memory::provide(Mirror &mirror, Interval interval, bool keepsOriginals) {
   for (Interval missing : mirror.current.getAbsent(interval)) {
     hostReads(missing);
     // What is still stale has never been written.
-    for (Interval defined : host.stale.getAbsent(missing))
-      mirror.upload(defined);
+    for (Interval defined : host.stale.getAbsent(missing)) {
+      // The host announces each write to resident memory.
+      for (Interval part : resident.getPresent(defined))
+        mirror.upload(part, /*keepsOriginals=*/false);
+      for (Interval part : resident.getAbsent(defined))
+        mirror.upload(part, keepsOriginals);
+    }
   }
 }
 
-void Memory::deviceWrites(Mirror &mirror, Interval interval) {
+void Memory::provideForGaps(Mirror &mirror, Interval interval) {
+  // The host's bytes are no originals for an earlier upload, since another
+  // thread may have written some since.
+  mirror.originals.visit(interval, [&](Interval part, const char *originals) {
+    if (!originals)
+      for (Interval clean : host.stale.getAbsent(part))
+        for (Interval plain : resident.getAbsent(clean))
+          mirror.current.remove(plain);
+  });
+  provide(mirror, interval, /*keepsOriginals=*/true);
+}
+
+void Memory::deviceWrites(Mirror &mirror, Interval interval, bool hasGaps) {
   for (Mirror &other : mirrors)
     if (&other != &mirror)
-      other.current.remove(interval);
+      other.invalidate(interval);
+  if (!hasGaps)
+    mirror.originals.remove(interval);
   mirror.current.add(interval);
   host.stale.add(interval);
 }
@@ -47,7 +66,7 @@ void Memory::hostWrites(Interval interval) {
 
 void Memory::hostOverwrites(Interval interval) {
   for (Mirror &mirror : mirrors)
-    mirror.current.remove(interval);
+    mirror.invalidate(interval);
   host.stale.remove(interval);
 }
 
@@ -68,7 +87,17 @@ void Memory::writeBackResident() {
   freeUnusedBlocks();
 }
 
-void Memory::dropCleanCopies() {
+void Memory::dropDoubtfulCopies() {
+  for (Mirror &mirror : mirrors) {
+    IntervalSet withGaps;
+    mirror.originals.visit(Interval::everything(),
+                           [&](Interval part, const char *originals) {
+                             if (originals)
+                               withGaps.add(part);
+                           });
+    for (Interval part : withGaps.getPresent(Interval::everything()))
+      hostReads(part);
+  }
   for (Interval plain : resident.getAbsent(Interval::everything()))
     for (Interval clean : host.stale.getAbsent(plain))
       hostOverwrites(clean);

@@ -3,6 +3,7 @@
 #ifndef NU_RUNTIME_DEVICE_MEMORY_H
 #define NU_RUNTIME_DEVICE_MEMORY_H
 
+#include "Device/Errors.h"
 #include "Device/Mirror.h"
 
 #include <list>
@@ -20,8 +21,10 @@ public:
   void finish();
 
   /// Makes placed bytes current on a device.
-  void provide(Mirror &mirror, Interval interval);
-  void deviceWrites(Mirror &mirror, Interval interval);
+  void provide(Mirror &mirror, Interval interval, bool keepsOriginals);
+  /// The same, with originals, for a kernel that may skip some of the bytes.
+  void provideForGaps(Mirror &mirror, Interval interval);
+  void deviceWrites(Mirror &mirror, Interval interval, bool hasGaps);
 
   void hostReads(Interval interval);
   void hostWrites(Interval interval);
@@ -30,8 +33,9 @@ public:
   /// Writes back and invalidates all that is not resident, or everything.
   void writeBack();
   void writeBackResident();
-  /// Invalidates the copies of plain memory that no kernel has written.
-  void dropCleanCopies();
+  /// Invalidates the copies of plain memory that no kernel is sure to have
+  /// written.
+  void dropDoubtfulCopies();
 
   /// Resident pages that the runtime owns: zeros, or else undefined.
   void *allocate(size_t bytes, bool isZeroed);
@@ -39,6 +43,7 @@ public:
 
   HostMemory host;
   Counters counters;
+  ErrorWords errors;
   std::list<Mirror> mirrors;
   /// The bytes that `writeBack` leaves on the devices.
   IntervalSet resident;

@@ -106,7 +106,7 @@ Block Mirror::makeRoom(size_t bytes, Interval range, Needs kept) {
 
 Mirror::Allocations::iterator Mirror::evict(Allocations::iterator entry) {
   writeBack(entry->second.range);
-  current.remove(entry->second.range);
+  invalidate(entry->second.range);
   queue.release(entry->second.block);
   return allocations.erase(entry);
 }
@@ -116,12 +116,33 @@ void Mirror::evictIf(const std::function<bool(Interval)> &isChosen) {
     entry = isChosen(entry->second.range) ? evict(entry) : std::next(entry);
 }
 
-void Mirror::upload(Interval interval) {
+void Mirror::upload(Interval interval, bool keepsOriginals) {
   Allocation &to = find(interval.begin);
-  host.load(interval, [&](Interval part, void *data) {
+  auto send = [&](Interval part, const void *data) {
     queue.upload(to.block, to.getOffset(part.begin), data, part.size());
-  });
+  };
+  if (keepsOriginals)
+    send(interval, originals.add(interval));
+  else
+    host.load(interval, send);
   current.add(interval);
+}
+
+void Mirror::download(Interval interval, const Allocation &from) {
+  auto fetch = [&](Interval part, void *data) {
+    queue.download(data, from.block, from.getOffset(part.begin), part.size());
+  };
+  originals.visit(interval, [&](Interval part, char *before) {
+    if (!before)
+      return host.store(part, fetch);
+    bounce(part, [&](Interval piece, void *buffer) {
+      fetch(piece, buffer);
+      mergeChanges(static_cast<char *>(piece.data()),
+                   before + (piece.begin - part.begin),
+                   static_cast<char *>(buffer), piece.size());
+    });
+    host.stale.remove(part);
+  });
 }
 
 void Mirror::writeBack(Interval interval) {
@@ -129,10 +150,7 @@ void Mirror::writeBack(Interval interval) {
     for (Interval rest : current.getPresent(stale)) {
       while (!rest.empty()) {
         Allocation &from = find(rest.begin);
-        host.store(rest.intersect(from.range), [&](Interval part, void *data) {
-          queue.download(data, from.block, from.getOffset(part.begin),
-                         part.size());
-        });
+        download(rest.intersect(from.range), from);
         rest.begin = from.range.end;
       }
     }

@@ -4,6 +4,7 @@
 #define NU_RUNTIME_DEVICE_MIRROR_H
 
 #include "Device/HostMemory.h"
+#include "Device/Originals.h"
 #include "Device/Queue.h"
 
 #include <map>
@@ -41,9 +42,13 @@ public:
   Allocation &find(uintptr_t address) { return findAfter(address)->second; }
 
   /// Uploads placed bytes that are current on the host.
-  void upload(Interval interval);
+  void upload(Interval interval, bool keepsOriginals);
   /// Downloads the bytes that are current here and stale on the host.
   void writeBack(Interval interval);
+  void invalidate(Interval interval) {
+    current.remove(interval);
+    originals.remove(interval);
+  }
 
   /// Writes back and frees the allocations whose range is chosen.
   void evictIf(const std::function<bool(Interval range)> &isChosen);
@@ -51,6 +56,8 @@ public:
   Queue queue;
   /// The bytes whose current value is here.
   IntervalSet current;
+  /// Of some of those.
+  Originals originals;
 
 private:
   /// A byte keeps its host address modulo this, and with it its alignment.
@@ -62,6 +69,7 @@ private:
     return allocations.upper_bound(address);
   }
 
+  void download(Interval interval, const Allocation &from);
   bool cover(Interval need, Needs all);
   Interval getRangeFor(Interval need);
   Block makeRoom(size_t bytes, Interval range, Needs kept);

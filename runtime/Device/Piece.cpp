@@ -17,6 +17,12 @@ int64_t nurt::countSlices(const NuLaunch &launch) {
              : launch.groups[launch.splitDimension];
 }
 
+bool nurt::setsErrno(const NuLaunch &launch) {
+  return std::ranges::any_of(getBuffers(launch), [](const NuBuffer &buffer) {
+    return buffer.flags & NuBufferErrors;
+  });
+}
+
 static bool hasWritesApart(const NuBuffer &buffer) {
   const NuAccess &writes = buffer.writes;
   return writes.all.begin >= writes.all.end ||
@@ -61,7 +67,8 @@ Piece::Piece(const NuLaunch &launch, int64_t begin, int64_t end)
     uses.push_back({getBytes(buffer.base, buffer.reads),
                     getBytes(buffer.base, buffer.writes),
                     buffer.flags & NuBufferOverwritten &&
-                        (isWhole || hasWritesApart(buffer))});
+                        (isWhole || hasWritesApart(buffer)),
+                    !(buffer.flags & NuBufferOverwritten)});
     needs.push_back(uses.back().getHull());
   }
   needs = mergeOverlapping(std::move(needs));

@@ -14,6 +14,8 @@ struct Piece {
     Interval reads, writes;
     /// Whether the piece writes all of `writes`.
     bool overwrites;
+    /// Whether even the whole launch may skip some of `writes`.
+    bool hasGaps;
 
     Interval getHull() const { return reads.hull(writes); }
   };
@@ -30,6 +32,8 @@ struct Piece {
 /// The groups along the split dimension. A launch without one is a single
 /// slice.
 int64_t countSlices(const NuLaunch &launch);
+
+bool setsErrno(const NuLaunch &launch);
 
 /// Whether no two slices write within the same interval of a buffer.
 bool areWritesApart(const NuLaunch &launch);

@@ -50,6 +50,8 @@ bool Protection::protect(Interval array) {
   if (pages.empty() || !memory.host.canClosePages())
     return false;
   installHandler();
+  for (Interval plain : memory.resident.getAbsent(pages))
+    memory.hostWrites(plain);
   covered.add(pages);
   memory.resident.add(pages);
   return true;

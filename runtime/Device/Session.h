@@ -5,6 +5,7 @@
 
 #include "Device/Devices.h"
 #include "Device/Kernels.h"
+#include "Device/Payoff.h"
 #include "Device/Protection.h"
 
 namespace nurt {
@@ -16,6 +17,7 @@ struct State {
   Kernels kernels;
   Memory memory;
   Protection protection{memory};
+  Payoff payoff;
   /// The counters at the last report for `NU_STATS`.
   Counters atReport;
 };

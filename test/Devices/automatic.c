@@ -15,14 +15,14 @@
 #include "../Hazards/Inputs/hazard.h"
 
 NEST byColumns(int n, const float *a, float *b) {
-  // CHECK: [[@LINE+1]]:3: remark: schedule: i, j: interchange; i, j: nuwork(8, 32)
+  // CHECK: [[@LINE+1]]:3: remark: schedule: i, j: interchange; i: dmine(4); i, j: nuwork(4, 64)
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++)
       b[i * n + j] = a[i * n + j] * 3;
 }
 
 NEST gemm(int n, float beta, const float *a, const float *b, float *c) {
-  // CHECK: [[@LINE+1]]:3: remark: schedule: i: distribute{{.*}}; j.2: dmine(4); i.2: dmine(4); i.2, j.2: nuwork(8, 32)
+  // CHECK: [[@LINE+1]]:3: remark: schedule: i: distribute{{.*}}; j.2: dmine(8); i.2: dmine(8); i.2, j.2: nuwork(16, 16); k: tile(8); k: stage(a); k: stage(b)
   for (int i = 0; i < n; i++) {
     for (int j = 0; j < n; j++)
       c[i * n + j] *= beta;
@@ -40,7 +40,7 @@ NEST columnSums(int n, const double *a, double *sums) {
 }
 
 NEST jacobi(int n, double *a, double *b) {
-  // CHECK: [[@LINE+1]]:3: remark: schedule: i, j: nuwork(8, 32); i.2, j.2: nuwork(8, 32)
+  // CHECK: [[@LINE+1]]:3: remark: schedule: i: dmine(4); i, j: nuwork(4, 64); i.2: dmine(4); i.2, j.2: nuwork(4, 64)
   for (int t = 0; t < 3; t++) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
@@ -53,7 +53,7 @@ NEST jacobi(int n, double *a, double *b) {
 
 /// The host works on the arrays between the launches.
 NEST eliminate(int n, double *a) {
-  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}nuwork(8, 32)
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}nuwork(4, 64)
   for (int k = 0; k < n; k++) {
     double pivot = a[k * n + k] += 4;
     for (int i = k + 1; i < n; i++)
@@ -75,8 +75,8 @@ NEST scratchRow(int n, double *row, double *a) {
 }
 
 NEST roots(int n, double *a) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: i: nuwork(256)
   for (int i = 0; i < n; i++)
-    // CHECK: [[@LINE+1]]:{{.*}} not offloaded: 'sqrt' may set errno, which a kernel cannot
     a[i] = sqrt(a[i] + 1);
 }
 
@@ -88,10 +88,70 @@ NEST gather(int n, const int *restrict at, const double *restrict a,
 }
 
 NEST rarely(int n, const double *a, double *b) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: i: nuwork(256)
   for (int i = 0; i < n; i++)
     if (a[i] > 2)
-      // CHECK: [[@LINE+1]]:{{.*}} not offloaded: the loops may reach past the end of 'b'
       b[i] = a[i];
+}
+
+NEST rowSums(int n, const float *a, const float *x, float *y) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: i: nuwork(128); j: tile(16); j: stage(a); j: stage(x)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      y[i] += a[i * n + j] * x[j];
+}
+
+NEST pairs(int n, const float *x, float *force) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: i: nuwork(128); j: tile(128); j: stage(x)
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int j = 0; j < n; j++)
+      sum += (x[j] - x[i]) / (x[j] * x[j] + 1);
+    force[i] = sum;
+  }
+}
+
+/// The first values of `t` never reach memory.
+NEST temporary(int n, const double *a, double *t, double *b) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}propagate(t){{.*}}eliminate(t){{.*}}nuwork(256)
+  for (int i = 0; i < n; i++)
+    t[i] = 2;
+  for (int i = 0; i < n; i++)
+    b[i] = t[n - 1 - i] + a[i];
+  for (int i = 0; i < n; i++)
+    t[i] = b[n - 1 - i] * 3;
+}
+
+/// Only the last row of `t` does.
+NEST handOn(int n, const double *a, double *t, double *b) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}substitute(t){{.*}}trim(t){{.*}}nuwork
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < n; j++)
+      t[j] = a[i * n + j] * 2;
+    for (int j = 0; j < n; j++)
+      b[i * n + j] = t[n - 1 - j];
+  }
+}
+
+NEST relax(int n, double *a) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}skew{{.*}}nuwork
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1; j < n - 1; j++)
+      a[i * n + j] = (a[(i - 1) * n + j + 1] + a[i * n + j - 1]) / 3;
+}
+
+NEST factorize(int n, double *a) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}tile(48, 0){{.*}}stage(a)
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < i; j++) {
+      for (int k = 0; k < j; k++)
+        a[i * n + j] -= a[i * n + k] * a[k * n + j];
+      a[i * n + j] /= a[j * n + j] + 500;
+    }
+    for (int j = i; j < n; j++)
+      for (int k = 0; k < i; k++)
+        a[i * n + j] -= a[i * n + k] * a[k * n + j];
+  }
 }
 
 void test(int n) {
@@ -104,4 +164,11 @@ void test(int n) {
   TRY(roots(n, doubles(n)));
   TRY(gather(n, subscripts(n), doubles(SubscriptLimit), doubles(n)));
   TRY(rarely(n, doubles(n), forbidden()));
+  TRY(rarely(n, doubles(n), doubles(n)));
+  TRY(rowSums(n, floats(n * n), floats(n), floats(n)));
+  TRY(pairs(n, floats(n), floats(n)));
+  TRY(temporary(n, doubles(n), doubles(n), doubles(n)));
+  TRY(handOn(n, doubles(n * n), doubles(n), doubles(n * n)));
+  TRY(relax(n, doubles(n * n)));
+  TRY(factorize(n, doubles(n * n)));
 }

@@ -20,7 +20,7 @@
 // KERNEL: llvm.call @__nu_device_launch
 // KERNEL: llvm.call @__nu_write_back()
 // KERNEL: gpu.module @nu.kernels
-// KERNEL: gpu.func @nu_scale_kernel0(%{{.*}}: !llvm.ptr<1>, %{{.*}}: i64, %{{.*}}: !llvm.ptr<1>, {{.*}}) kernel
+// KERNEL: gpu.func @nu_scale_kernel0(%{{.*}}: !llvm.ptr<1> {llvm.noalias, llvm.readonly}, %{{.*}}: i64, %{{.*}}: !llvm.ptr<1> {llvm.noalias}, {{.*}}) kernel
 // KERNEL-SAME: known_block_size = array<i32: 32, 4, 1>
 // KERNEL: gpu.thread_id x
 // KERNEL: gpu.thread_id y

@@ -13,6 +13,12 @@ namespace mlir::nu {
 constexpr size_t maxGridRank = 3;
 /// No device takes more work-items in a group.
 constexpr int64_t maxGroupSize = 1024;
+/// The work-group memory that GPUs give without being asked for more.
+constexpr int64_t maxGroupBytes = 48 << 10;
+
+inline Type getGroupMemoryType(MLIRContext *context) {
+  return LLVM::LLVMPointerType::get(context, /*addressSpace=*/3);
+}
 
 /// What is wrong with these sizes of a group, if anything.
 std::optional<std::string> checkGroupSizes(ArrayRef<int64_t> sizes);

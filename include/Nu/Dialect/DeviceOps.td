@@ -25,7 +25,8 @@ def Nu_GridOp : Nu_Op<"grid", [
     The body reaches memory through views, and states with `nu.reads` and
     `nu.writes` which bytes of each base the whole grid touches. What it writes
     may stay on the device until the host announces an access with the same
-    operations, or until `nu.write_back`.
+    operations, or until `nu.write_back`. With `apart`, no byte that it writes
+    is reached through two bases.
 
     ```mlir
     nu.grid [%n] groups [256] work(%cycles) {
@@ -34,15 +35,28 @@ def Nu_GridOp : Nu_Op<"grid", [
       nu.store %zero, %a[%i : index] : f32 -> !nu.view<f32, 1>
     }
     ```
+
+    A second region, after `shared(bytes)`, has the same effect by way of
+    work-group memory, and devices run it instead. Every work-item of every
+    group runs it, even beyond the extents. Its arguments are the group's first
+    indices, the work-item's indices within the group, and the memory.
   }];
   let arguments = (ins Variadic<Index>:$extents, DenseI64ArrayAttr:$groupSizes,
-                       Index:$work);
-  let regions = (region SizedRegion<1>:$region);
+                       Index:$work, UnitAttr:$apart,
+                       OptionalAttr<I64Attr>:$sharedBytes);
+  let regions = (region SizedRegion<1>:$region, MaxSizedRegion<1>:$groupRegion);
   let assemblyFormat = [{
     ` ` `[` $extents `]` `groups` $groupSizes `work` `(` $work `)`
-    attr-dict-with-keyword $region
+    (`apart` $apart^)? attr-dict-with-keyword $region
+    (`shared` `(` $sharedBytes^ `)` $groupRegion)?
   }];
   let hasRegionVerifier = 1;
+}
+
+def Nu_SyncOp : Nu_Op<"sync"> {
+  let summary = "a barrier in the second region of a `nu.grid`";
+  let assemblyFormat = "attr-dict";
+  let hasVerifier = 1;
 }
 
 def Nu_ReadsOp : Nu_Op<"reads"> {
@@ -90,6 +104,24 @@ def Nu_CanOffloadOp : Nu_Op<"can_offload"> {
   let arguments = (ins I1:$pays);
   let results = (outs I1:$result);
   let assemblyFormat = "$pays attr-dict";
+}
+
+def Nu_RepaysOp : Nu_Op<"repays", [SingleBlock, NoTerminator,
+                                   NoRegionArguments]> {
+  let summary = "whether a device would beat the host, transfers included";
+  let description = [{
+    `fills` tells whether the kernels have enough work-items to be fast, and
+    `cycles` is the host's time. The body holds a `nu.reads` or `nu.writes` for
+    each array, with a rough interval. On the CPU target the result is `fills`.
+  }];
+  let arguments = (ins I1:$fills, Index:$cycles, Index:$launches);
+  let results = (outs I1:$result);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    $fills `cycles` `(` $cycles `)` `launches` `(` $launches `)`
+    attr-dict-with-keyword $region
+  }];
+  let hasRegionVerifier = 1;
 }
 
 def Nu_CanCopyOp : Nu_Op<"can_copy"> {

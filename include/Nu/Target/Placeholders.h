@@ -25,6 +25,10 @@ constexpr llvm::StringLiteral mathPrefix = "nu.math.";
 /// An attribute of each kernel: how many work-items its groups have.
 constexpr llvm::StringLiteral groupItems = "nu.group_items";
 
+/// An attribute of the kernels that should run 512 work-items on a compute
+/// unit.
+constexpr llvm::StringLiteral fewRegisters = "nu.few_registers";
+
 } // namespace mlir::nu::placeholders
 
 #endif // NU_TARGET_PLACEHOLDERS_H

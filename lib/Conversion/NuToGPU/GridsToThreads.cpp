@@ -44,6 +44,8 @@ static void lower(Operation *op) {
     return runOnThreads(grid);
   if (auto test = dyn_cast<CanOffloadOp>(op)) {
     test.replaceAllUsesWith(test.getPays());
+  } else if (auto estimate = dyn_cast<RepaysOp>(op)) {
+    estimate.replaceAllUsesWith(estimate.getFills());
   } else if (isa<CanCopyOp>(op)) {
     ImplicitLocOpBuilder builder(op->getLoc(), op);
     op->getResult(0).replaceAllUsesWith(

@@ -149,8 +149,13 @@ OwningOpRef<ModuleOp> nu::extractKernels(ModuleOp host) {
             llvm::to_vector(kernel.front().getArgumentTypes())));
     std::optional<ArrayRef<int32_t>> sizes = kernel.getKnownBlockSize();
     int64_t items = sizes ? llvm::product_of(*sizes) : maxGroupSize;
-    function.setPassthroughAttr(builder.getArrayAttr(builder.getStrArrayAttr(
-        {placeholders::groupItems, std::to_string(items)})));
+    SmallVector<Attribute> attributes{builder.getStrArrayAttr(
+        {placeholders::groupItems, std::to_string(items)})};
+    if (kernel->hasAttr(placeholders::fewRegisters))
+      attributes.push_back(builder.getStringAttr(placeholders::fewRegisters));
+    function.setPassthroughAttr(builder.getArrayAttr(attributes));
+    for (unsigned argument : llvm::seq(kernel.getNumArguments()))
+      function.setArgAttrs(argument, kernel.getArgAttrDict(argument));
     function.getBody().takeBody(kernel.getBody());
     function.walk(lower);
   }

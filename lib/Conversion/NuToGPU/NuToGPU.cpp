@@ -1,7 +1,7 @@
 //===- NuToGPU.cpp - Launches and transfers -------------------------------===//
 //
 // The functions called here are declared in runtime/Device/Abi.h, apart from
-// the guard's, which are in runtime/Runtime.h.
+// `__nu_can_offload`, which is in runtime/Runtime.h.
 //
 //===----------------------------------------------------------------------===//
 
@@ -70,12 +70,6 @@ static Value createTest(ImplicitLocOpBuilder &builder, StringRef name,
 // Launches
 //===----------------------------------------------------------------------===//
 
-template <typename Op>
-static SmallVector<Op> findAnnouncements(GridOp grid, Value base) {
-  return llvm::filter_to_vector(grid.getOps<Op>(),
-                                [&](Op op) { return op.getBase() == base; });
-}
-
 /// Appends a `NuInterval` that covers `ops`, which are for the fields of one
 /// base.
 template <typename Op>
@@ -143,7 +137,7 @@ static void appendAccess(ImplicitLocOpBuilder &builder, GridOp grid, Value base,
 }
 
 static Value createBuffers(ImplicitLocOpBuilder &builder, GridOp grid,
-                           ArrayRef<Value> bases) {
+                           ArrayRef<Value> bases, bool setsErrno) {
   SmallVector<Value> words;
   for (Value base : bases) {
     words.push_back(base);
@@ -158,6 +152,11 @@ static Value createBuffers(ImplicitLocOpBuilder &builder, GridOp grid,
     words.push_back(flags);
   }
   assert(words.size() * sizeof(int64_t) == bases.size() * sizeof(NuBuffer));
+  if (setsErrno) {
+    words.append(offsetof(NuBuffer, flags) / sizeof(int64_t),
+                 createWord(builder, 0));
+    words.push_back(createWord(builder, NuBufferErrors));
+  }
   return createRecord(builder, words);
 }
 
@@ -175,7 +174,7 @@ static LogicalResult launch(GridOp grid, int64_t number) {
   FailureOr<KernelArguments> outlined = outlineKernel(grid);
   if (failed(outlined))
     return failure();
-  auto [bases, scalars] = outlined.value_or(KernelArguments());
+  auto [bases, scalars, setsErrno] = outlined.value_or(KernelArguments());
 
   ImplicitLocOpBuilder builder(grid.getLoc(), grid);
   SmallVector<Value> groups, sizes;
@@ -198,8 +197,8 @@ static LogicalResult launch(GridOp grid, int64_t number) {
                                         kernels.getBody()->back()))),
                 /*splitDimension=*/
                 createWord(builder, std::ssize(grid.getGroupSizes()) - 1),
-                createBuffers(builder, grid, bases),
-                createWord(builder, std::ssize(bases)),
+                createBuffers(builder, grid, bases, setsErrno),
+                createWord(builder, std::ssize(bases) + setsErrno),
                 createScalars(builder, scalars),
                 createWord(builder, std::ssize(scalars))});
   assert(words.size() * sizeof(int64_t) == sizeof(NuLaunch));
@@ -234,6 +233,23 @@ static void announceWrites(ImplicitLocOpBuilder &builder, WritesOp op) {
          builder.createOrFold<arith::SelectOp>(op.getWhole(), end, begin)});
   if (!matchPattern(op.getWhole(), m_One()))
     createCall(builder, "__nu_host_writes", Type(), {op.getBase(), begin, end});
+}
+
+static void askWhetherItRepays(RepaysOp op, bool fallsBackToThreads) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  SmallVector<Value> words;
+  for (Operation &use : *op.getBody())
+    words.append({use.getOperand(0), toWord(builder, use.getOperand(1)),
+                  toWord(builder, use.getOperand(2)),
+                  createWord(builder, isa<WritesOp>(use))});
+  Value estimate = createRecord(
+      builder,
+      {fallsBackToThreads ? getDeviceCode(builder) : createWord(builder, 0),
+       toWord(builder, op.getFills()), toWord(builder, op.getCycles()),
+       toWord(builder, op.getLaunches()), createRecord(builder, words),
+       createWord(builder, llvm::range_size(*op.getBody()))});
+  op.replaceAllUsesWith(createTest(builder, "__nu_repays", estimate));
+  op.erase();
 }
 
 static bool usesFastMath(ModuleOp module) {
@@ -298,6 +314,8 @@ struct NuToGPU : nu::impl::NuToGPUPassBase<NuToGPU> {
       if (failed(launch(grid, static_cast<int64_t>(number))))
         return signalPassFailure();
     }
+    module.walk(
+        [&](RepaysOp op) { askWhetherItRepays(op, fallsBackToThreads); });
     bool isFastMath = usesFastMath(module);
     module.walk([&](Operation *op) { lowerService(op, isFastMath); });
   }

@@ -2,6 +2,7 @@
 
 #include "Common/Builders.h"
 #include "Nu/Conversion/Kernels.h"
+#include "Nu/Target/Placeholders.h"
 #include "NuToGPU/Grids.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -9,9 +10,6 @@
 
 using namespace mlir;
 using namespace mlir::nu;
-
-/// The same number on all three back ends.
-constexpr unsigned globalAddressSpace = 1;
 
 Value nu::packScalar(ImplicitLocOpBuilder &builder, Value scalar) {
   if (auto type = dyn_cast<FloatType>(scalar.getType()))
@@ -40,7 +38,10 @@ namespace {
 class KernelOutliner {
 public:
   explicit KernelOutliner(GridOp grid)
-      : grid(grid), builder(grid.getLoc(), grid.getContext()) {}
+      : grid(grid), builder(grid.getLoc(), grid.getContext()),
+        code(grid.getSharedBytes() ? grid.getGroupRegion().front()
+                                   : *grid.getBody()),
+        setsErrno(maySetErrno(grid)) {}
 
   FailureOr<KernelArguments> outline();
 
@@ -49,10 +50,13 @@ private:
   LogicalResult findArguments();
   gpu::GPUFuncOp createKernel();
   void mapArguments(Block &entry);
-  Value mapIndices(ValueRange firstGroups);
+  Value mapIndices(gpu::GPUFuncOp kernel);
 
   GridOp grid;
   ImplicitLocOpBuilder builder;
+  /// The body that a device runs.
+  Block &code;
+  bool setsErrno;
   SetVector<Value, SmallVector<Value>> bases, scalars;
   /// Constants and views, of which the kernel has its own.
   SetVector<Operation *> copied;
@@ -87,10 +91,15 @@ static bool isAnnouncement(Operation &op) { return isa<ReadsOp, WritesOp>(op); }
 
 /// Refuses what needs the host.
 static WalkResult checkInKernel(Operation *op) {
-  bool isAllowed = isa<DoOp, LoadOp, StoreOp, LocalOp, RequireOp, AssumeOp,
-                       CutOp, scf::IfOp, scf::ForOp, scf::WhileOp>(op) ||
-                   findMathFunction(op) ||
-                   (op->getNumRegions() == 0 && isMemoryEffectFree(op));
+  // The copy of a tile has the only vectors: wide loads.
+  if (isa<LLVM::InsertElementOp, LLVM::LoadOp, LLVM::ZeroOp, scf::IfOp>(op) &&
+      op->getParentOfType<GridOp>().getSharedBytes())
+    return WalkResult::advance();
+  bool isAllowed =
+      isa<DoOp, LoadOp, StoreOp, LocalOp, RequireOp, AssumeOp, CutOp, SyncOp,
+          scf::IfOp, scf::ForOp, scf::WhileOp>(op) ||
+      findMathFunction(op) ||
+      (op->getNumRegions() == 0 && isMemoryEffectFree(op));
   if (auto loop = dyn_cast<DoOp>(op))
     isAllowed = !loop.getParallel();
   if (!isAllowed ||
@@ -101,7 +110,7 @@ static WalkResult checkInKernel(Operation *op) {
 
 LogicalResult KernelOutliner::findArguments() {
   auto isOutside = [&](Value value) {
-    return !grid.getRegion().isAncestor(value.getParentRegion());
+    return !grid->isAncestor(value.getParentRegion()->getParentOp());
   };
   for (Operation &op :
        llvm::make_filter_range(*grid.getBody(), isAnnouncement)) {
@@ -111,7 +120,7 @@ LogicalResult KernelOutliner::findArguments() {
   }
   SetVector<Value> used;
   used.insert_range(grid.getExtents());
-  for (Operation &root : *grid.getBody()) {
+  for (Operation &root : code) {
     if (isAnnouncement(root))
       continue;
     if (root.walk(checkInKernel).wasInterrupted())
@@ -122,6 +131,17 @@ LogicalResult KernelOutliner::findArguments() {
   }
   return success(llvm::all_of(
       used, [&](Value value) { return succeeded(capture(value)); }));
+}
+
+/// Whether the private variables of `grid` leave room in 128 registers.
+static bool needsFewRegisters(GridOp grid) {
+  constexpr int64_t maxBytes = 96 * sizeof(int32_t);
+  int64_t bytes = 0;
+  grid.getGroupRegion().walk([&](LocalOp local) {
+    bytes +=
+        llvm::product_of(local.getShape()) * local.getType().getElementBytes();
+  });
+  return bytes <= maxBytes;
 }
 
 gpu::GPUFuncOp KernelOutliner::createKernel() {
@@ -140,9 +160,9 @@ gpu::GPUFuncOp KernelOutliner::createKernel() {
 
   Type i64 = builder.getI64Type();
   SmallVector<Type> types;
-  for (size_t buffer = 0; buffer < bases.size(); ++buffer)
+  for (size_t buffer = 0; buffer < bases.size() + setsErrno; ++buffer)
     types.append(
-        {builder.getType<LLVM::LLVMPointerType>(globalAddressSpace), i64});
+        {builder.getType<LLVM::LLVMPointerType>(globalMemorySpace), i64});
   types.append(scalars.size() + maxGridRank, i64);
   builder.setInsertionPointToEnd(kernels.getBody());
   auto kernel =
@@ -152,6 +172,19 @@ gpu::GPUFuncOp KernelOutliner::createKernel() {
   SmallVector<int32_t> sizes(llvm::reverse(grid.getGroupSizes()));
   sizes.resize(maxGridRank, 1);
   kernel.setKnownBlockSize(ArrayRef(sizes));
+  // While one group waits at a barrier, another should have work.
+  if (grid.getSharedBytes() && needsFewRegisters(grid))
+    kernel->setAttr(placeholders::fewRegisters, builder.getUnitAttr());
+  // These let loads pass the stores before them.
+  for (auto [buffer, base] : llvm::enumerate(bases)) {
+    if (!grid.getApart())
+      break;
+    kernel.setArgAttr(2 * buffer, LLVM::LLVMDialect::getNoAliasAttrName(),
+                      builder.getUnitAttr());
+    if (findAnnouncements<WritesOp>(grid, base).empty())
+      kernel.setArgAttr(2 * buffer, LLVM::LLVMDialect::getReadonlyAttrName(),
+                        builder.getUnitAttr());
+  }
   return kernel;
 }
 
@@ -164,6 +197,7 @@ void KernelOutliner::mapArguments(Block &entry) {
                                          builder.getI8Type(), memory,
                                          ValueRange(offset)));
   }
+  next += 2 * setsErrno;
   for (Value scalar : scalars)
     values.map(scalar, unpackScalar(builder, entry.getArgument(next++),
                                     scalar.getType()));
@@ -171,29 +205,47 @@ void KernelOutliner::mapArguments(Block &entry) {
     builder.clone(*op, values);
 }
 
-/// Tells whether the work-item lies within the extents.
-Value KernelOutliner::mapIndices(ValueRange firstGroups) {
+/// Tells whether the work-item lies within the extents, unless all are to run.
+Value KernelOutliner::mapIndices(gpu::GPUFuncOp kernel) {
   Type type = builder.getIndexType();
+  size_t rank = grid.getExtents().size();
   Value isInside;
-  for (auto [axis, index] :
-       llvm::enumerate(llvm::reverse(grid.getBody()->getArguments()))) {
+  for (size_t axis = 0; axis < rank; ++axis) {
     auto dimension = static_cast<gpu::Dimension>(axis);
-    unsigned position = index.getArgNumber();
+    size_t position = rank - 1 - axis;
     Value group = gpu::BlockIdOp::create(builder, dimension);
-    group = arith::AddIOp::create(
-        builder, group, castInteger(builder, firstGroups[axis], type));
+    Value firstGroup =
+        kernel.getArgument(kernel.getNumArguments() - maxGridRank + axis);
+    group = arith::AddIOp::create(builder, group,
+                                  castInteger(builder, firstGroup, type));
     Value first = arith::MulIOp::create(
         builder, group,
         createInteger(builder, type, grid.getGroupSizes()[position]));
-    Value own = arith::AddIOp::create(
-        builder, first, gpu::ThreadIdOp::create(builder, dimension));
-    values.map(index, own);
+    Value item = gpu::ThreadIdOp::create(builder, dimension);
+    if (grid.getSharedBytes()) {
+      values.map(code.getArgument(position), first);
+      values.map(code.getArgument(rank + position), item);
+      continue;
+    }
+    Value own = arith::AddIOp::create(builder, first, item);
+    values.map(code.getArgument(position), own);
     Value fits =
         arith::CmpIOp::create(builder, arith::CmpIPredicate::slt, own,
                               values.lookup(grid.getExtents()[position]));
     isInside = isInside ? arith::AndIOp::create(builder, isInside, fits) : fits;
   }
   return isInside;
+}
+
+/// Restates what the grid has in the host's terms.
+static void adaptToDevice(Operation *op) {
+  if (auto address = dyn_cast<LLVM::GEPOp>(op))
+    address.getResult().setType(address.getBase().getType());
+  if (isa<SyncOp>(op)) {
+    OpBuilder builder(op);
+    gpu::BarrierOp::create(builder, op->getLoc());
+    op->erase();
+  }
 }
 
 FailureOr<KernelArguments> KernelOutliner::outline() {
@@ -203,15 +255,21 @@ FailureOr<KernelArguments> KernelOutliner::outline() {
   Block &entry = kernel.front();
   builder.setInsertionPointToStart(&entry);
   mapArguments(entry);
-  Value isInside = mapIndices(entry.getArguments().take_back(maxGridRank));
-  auto branch = scf::IfOp::create(builder, isInside, /*withElseRegion=*/false);
-  gpu::ReturnOp::create(builder);
-
-  builder.setInsertionPointToStart(branch.thenBlock());
-  for (Operation &op : *grid.getBody())
+  Value isInside = mapIndices(kernel);
+  builder.setInsertionPoint(gpu::ReturnOp::create(builder));
+  if (isInside)
+    builder.setInsertionPointToStart(
+        scf::IfOp::create(builder, isInside, /*withElseRegion=*/false)
+            .thenBlock());
+  else
+    values.map(code.getArguments().back(),
+               addGroupMemory(kernel, grid.getSharedBytesAttr().getInt()));
+  for (Operation &op : code)
     if (!isAnnouncement(op))
-      builder.clone(op, values);
-  return KernelArguments{bases.takeVector(), scalars.takeVector()};
+      builder.clone(op, values)->walk(adaptToDevice);
+  if (setsErrno)
+    reportErrors(entry, entry.getArgument(2 * bases.size()));
+  return KernelArguments{bases.takeVector(), scalars.takeVector(), setsErrno};
 }
 
 FailureOr<KernelArguments> nu::outlineKernel(GridOp grid) {

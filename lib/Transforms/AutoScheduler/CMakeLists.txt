@@ -2,6 +2,7 @@ nu_library(NuAutoScheduler
   AutoSchedule.cpp
   BuildKernel.cpp
   Grouping.cpp
+  MapKernel.cpp
   Offload.cpp
   Pivots.cpp
   PlanKernel.cpp
@@ -11,4 +12,4 @@ nu_library(NuAutoScheduler
   Scheduler.cpp
   Temporaries.cpp
   Wavefronts.cpp
-  LINK NuPrimitives)
+  LINK NuGenerator NuPrimitives)

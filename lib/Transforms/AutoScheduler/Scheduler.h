@@ -29,6 +29,8 @@ void scheduleBody(Scheduler &scheduler, const Node &parent);
 
 /// Makes kernels of `loop` or of the loops in it: the strategy for a device.
 void offloadLoop(Scheduler &scheduler, LoopId loop);
+/// Makes one kernel of `root`, with a grid of some of the `free` loops.
+bool makeKernel(Scheduler &scheduler, LoopId root, ArrayRef<LoopId> free);
 
 /// Shares `loop` among threads, if it is independent, large enough, and not on
 /// threads already.
@@ -60,6 +62,8 @@ bool buildKernel(Scheduler &scheduler, const Kernel &kernel);
 bool tileTime(Scheduler &scheduler, LoopId loop);
 /// Recurrences along both outer loops: the same, with rows interleaved.
 bool runInWavefronts(Scheduler &scheduler, LoopId loop);
+/// The same for a device: single iterations, one diagonal after another.
+bool runInDiagonals(Scheduler &scheduler, LoopId loop);
 
 /// Factorisations and solves: blocks along the diagonal, which leave most of
 /// the work in independent products.

@@ -5,11 +5,14 @@ nu_library(NuGenerator
   Footprints.cpp
   Generate.cpp
   Grids.cpp
+  GroupPlan.cpp
+  Groups.cpp
   Guard.cpp
   IndexEmitter.cpp
   Leaves.cpp
   Loops.cpp
   Partials.cpp
+  Payoff.cpp
   Plan.cpp
   RowBlocks.cpp
   Scratch.cpp

@@ -101,7 +101,9 @@ private:
   llvm::MapVector<const Array *, Block> blocks;
 };
 
-void emitLoops(Emission &emission, Storage &storage);
+/// Emits the children of `node`. The loops around them are in `context`.
+void emitLoops(Emission &emission, Storage &storage, const Node &node,
+               const isl::set &context);
 
 /// Emits `leaf` for the current values of its loops, which are in `context`.
 void emitLeaf(Emission &emission, const PlacedLeaf &leaf,

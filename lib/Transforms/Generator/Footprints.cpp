@@ -27,7 +27,7 @@ isl::map nu::keepOuter(const isl::map &cells, unsigned depth) {
   return cells.project_out(isl::dim::in, depth, all - depth).coalesce();
 }
 
-static isl::map getCells(const Statement &statement, const Access &access) {
+isl::map nu::getCells(const Statement &statement, const Access &access) {
   if (isApproximate(access))
     return access.cells.intersect_domain(statement.domain);
   isl::map cells = isl::map::from_domain(statement.domain);

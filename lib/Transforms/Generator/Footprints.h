@@ -18,6 +18,8 @@ struct Footprint {
 
 using Footprints = llvm::MapVector<const Array *, Footprint>;
 
+/// From the points of a placed statement to what `access` may touch.
+isl::map getCells(const Statement &statement, const Access &access);
 void addTo(isl::map &all, const isl::map &more);
 /// `cells` for each iteration of the outer `depth` loops.
 isl::map keepOuter(const isl::map &cells, unsigned depth);

@@ -51,7 +51,8 @@ static Value emitGuarded(Emission &emission, CheckedArithmetic &checked,
                                             ? emitScratchLimit(emission)
                                             : nullptr);
     emission.emitIf(hasScratch, [&] {
-      emitLoops(emission, storage);
+      emitLoops(emission, storage, emission.plan.getRoot(),
+                widen(emission.model.guard.assumed, 0));
       emitWriteBack(emission, storage);
     });
     storage.release();
@@ -115,8 +116,9 @@ Refusal nu::generate(const Schedule &schedule, SmallSizes smallSizes,
         isOffloaded ? emitFillsDevice(emission) : emitIsLarge(emission);
     if (matchPattern(isLarge, m_Zero()))
       return Remark{region.getLoc(), "it has too few iterations to gain"};
-    done = isOffloaded ? emitOffloaded(emission, isLarge, emit)
-                       : emission.emitIfOrZero(isLarge, emit);
+    done = isOffloaded
+               ? emitOffloaded(emission, emitRepays(emission, isLarge), emit)
+               : emission.emitIfOrZero(isLarge, emit);
   }
   if (model.isl.hasFailed())
     return model.getBudgetRefusal();

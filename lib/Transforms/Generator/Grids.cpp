@@ -1,17 +1,10 @@
 //===- Grids.cpp - The loops that become kernels --------------------------===//
 
+#include "GroupPlan.h"
 #include "Offloading.h"
-
-#include "Nu/Dialect/DeviceOps.h"
 
 using namespace mlir;
 using namespace mlir::nu;
-
-/// Less than this stays on the host: iterations in all, and the iterations and
-/// work-items of an average launch.
-constexpr int64_t minIterations = 1 << 16;
-constexpr int64_t minIterationsPerLaunch = 1 << 12;
-constexpr int64_t minItemsPerLaunch = 128;
 
 std::optional<unsigned> Plan::findGridLevel(const PlacedLeaf &leaf) const {
   for (auto [level, loop] : llvm::enumerate(leaf.loops))
@@ -37,33 +30,39 @@ unsigned nu::getGridDepth(const Plan &plan, const Node &node) {
   return findGridDepth(plan, plan.leaves[node.begin]);
 }
 
-/// Refuses a kernel in `parent` whose grid's loops do not all hold all its
-/// code.
-static Refusal checkGrids(const Plan &plan, const Node &parent) {
+static void addKernels(const Plan &plan, const Node &parent,
+                       SmallVectorImpl<Node> &kernels) {
   for (const Node &node : plan.getChildren(parent)) {
-    if (!node.loop)
-      continue;
-    if (!isKernel(plan, node)) {
-      if (Refusal refusal = checkGrids(plan, node))
-        return refusal;
-      continue;
-    }
-    auto getGrid = [&](const PlacedLeaf &leaf) {
-      return ArrayRef(leaf.loops)
-          .take_front(findGridDepth(plan, leaf))
-          .drop_front(node.getLevel());
-    };
-    ArrayRef<LoopId> grid = getGrid(plan.leaves[node.begin]);
-    SmallVector<int64_t> sizes = llvm::map_to_vector(
-        grid, [&](LoopId loop) { return plan.schedule[loop].groupSize; });
-    if (checkGroupSizes(sizes) ||
-        llvm::any_of(plan.getLeaves(node), [&](const PlacedLeaf &leaf) {
-          return getGrid(leaf) != grid;
-        }))
-      return Remark{plan.schedule[grid[0]].loc,
-                    "other steps put code between the loops of the grid"};
+    if (isKernel(plan, node))
+      kernels.push_back(node);
+    else if (node.loop)
+      addKernels(plan, node, kernels);
   }
-  return std::nullopt;
+}
+
+SmallVector<Node> nu::findKernels(const Plan &plan) {
+  SmallVector<Node> kernels;
+  addKernels(plan, plan.getRoot(), kernels);
+  return kernels;
+}
+
+/// Refuses a kernel whose grid's loops do not all hold all its code, or whose
+/// groups cannot stage what they are to.
+static Refusal checkGrid(const Plan &plan, const Node &node) {
+  auto getGrid = [&](const PlacedLeaf &leaf) {
+    return ArrayRef(leaf.loops)
+        .take_front(findGridDepth(plan, leaf))
+        .drop_front(node.getLevel());
+  };
+  ArrayRef<LoopId> grid = getGrid(plan.leaves[node.begin]);
+  GroupPlan groups(plan, node);
+  if (checkGroupSizes(groups.groupSizes) ||
+      llvm::any_of(plan.getLeaves(node), [&](const PlacedLeaf &leaf) {
+        return getGrid(leaf) != grid;
+      }))
+    return Remark{plan.schedule[grid[0]].loc,
+                  "other steps put code between the loops of the grid"};
+  return planGroups(groups);
 }
 
 Refusal nu::checkKernels(const Plan &plan) {
@@ -83,34 +82,10 @@ Refusal nu::checkKernels(const Plan &plan) {
                                     "size is not a constant of at most 16 KB",
                                     access.array->name)};
   }
-  return checkGrids(plan, plan.getRoot());
-}
-
-Value nu::emitFillsDevice(Emission &emission) {
-  ImplicitLocOpBuilder &builder = emission.builder;
-  IndexEmitter &indices = emission.indices;
-  auto isAtLeast = [&](Value value, Value count, int64_t each) {
-    return builder.createOrFold<arith::CmpIOp>(
-        arith::CmpIPredicate::uge, value,
-        builder.createOrFold<arith::MulIOp>(count, indices.getConstant(each)));
-  };
-  Value fills = indices.getBool(false);
-  for (const PlacedLeaf &leaf : emission.plan.leaves) {
-    std::optional<unsigned> level = emission.plan.findGridLevel(leaf);
-    if (!level)
-      continue;
-    const isl::set &domain = leaf.statement.domain;
-    Value launches = indices.emitVolume(domain, *level);
-    Value items =
-        indices.emitVolume(domain, findGridDepth(emission.plan, leaf));
-    Value iterations = indices.emitVolume(domain, leaf.getNumDims());
-    Value own = isAtLeast(iterations, indices.getConstant(1), minIterations);
-    own = indices.emitAnd(
-        own, isAtLeast(iterations, launches, minIterationsPerLaunch));
-    own = indices.emitAnd(own, isAtLeast(items, launches, minItemsPerLaunch));
-    fills = indices.emitOr(fills, own);
-  }
-  return fills;
+  for (const Node &kernel : findKernels(plan))
+    if (Refusal refusal = checkGrid(plan, kernel))
+      return refusal;
+  return std::nullopt;
 }
 
 Value nu::emitOffloaded(Emission &emission, Value pays,
@@ -120,8 +95,27 @@ Value nu::emitOffloaded(Emission &emission, Value pays,
       CanOffloadOp::create(builder, builder.getI1Type(), pays), emit);
   emission.emitIf(
       arith::XOrIOp::create(builder, done, emission.indices.getBool(true)),
-      [&] { WriteBackOp::create(builder, /*resident=*/true); });
+      [&] {
+        WriteBackOp::create(builder, /*resident=*/true);
+        // This one marks where the data would have returned, and may be
+        // deferred.
+        WriteBackOp::create(builder, /*resident=*/false);
+      });
   return done;
+}
+
+std::pair<Value, Value> nu::emitRange(Emission &emission, const isl::set &range,
+                                      const isl::set &context) {
+  ImplicitLocOpBuilder &builder = emission.builder;
+  IndexEmitter &indices = emission.indices;
+  unsigned level = indices.dims.size();
+  Value first = indices.emitLowest(range, level);
+  Value last = indices.emitHighest(range, level);
+  Value count = builder.createOrFold<arith::AddIOp>(
+      builder.createOrFold<arith::SubIOp>(last, first), indices.getConstant(1));
+  Value isEntered = indices.emitTest(shadowOf(range, level).gist(context));
+  return {first, builder.createOrFold<arith::SelectOp>(isEntered, count,
+                                                       indices.getConstant(0))};
 }
 
 void nu::emitKernel(Emission &emission, const Storage &storage,
@@ -129,7 +123,6 @@ void nu::emitKernel(Emission &emission, const Storage &storage,
                     function_ref<void()> emit) {
   const Plan &plan = emission.plan;
   ImplicitLocOpBuilder &builder = emission.builder;
-  IndexEmitter &indices = emission.indices;
   unsigned level = node.getLevel();
   ArrayRef<LoopId> loops = ArrayRef(plan.leaves[node.begin].loops)
                                .take_front(getGridDepth(plan, node))
@@ -143,22 +136,17 @@ void nu::emitKernel(Emission &emission, const Storage &storage,
     for (const PlacedLeaf &leaf : plan.getLeaves(node))
       range = range.unite(shadowOf(leaf.statement.domain, level + position + 1)
                               .remove_dims(isl::dim::set, level, position));
-    range = range.coalesce();
-    firsts.push_back(indices.emitLowest(range, level));
-    extents.push_back(builder.createOrFold<arith::AddIOp>(
-        builder.createOrFold<arith::SubIOp>(indices.emitHighest(range, level),
-                                            firsts.back()),
-        indices.getConstant(1)));
-    Value isEntered = indices.emitTest(shadowOf(range, level).gist(context));
-    extents.back() = builder.createOrFold<arith::SelectOp>(
-        isEntered, extents.back(), indices.getConstant(0));
+    std::tie(firsts.emplace_back(), extents.emplace_back()) =
+        emitRange(emission, range.coalesce(), context);
     groupSizes.push_back(plan.schedule[loop].groupSize);
   }
 
   auto body = std::make_unique<Block>();
   announceKernelAccesses(emission, storage, node, context, firsts[0], *body);
-  auto grid = GridOp::create(builder, extents, groupSizes, work);
+  auto grid = GridOp::create(builder, extents, groupSizes, work, /*apart=*/true,
+                             /*sharedBytes=*/nullptr);
   grid.getRegion().push_back(body.release());
+  emitGroupRegion(emission, node, context, firsts, grid);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToEnd(grid.getBody());
   for (auto [loop, first] : llvm::zip_equal(loops, firsts))

@@ -298,8 +298,7 @@ void LoopEmitter::emitFor(const Node &node, Span span,
          });
 }
 
-void nu::emitLoops(Emission &emission, Storage &storage) {
-  LoopEmitter(emission, storage)
-      .emitBody(emission.plan.getRoot(),
-                {widen(emission.model.guard.assumed, 0)});
+void nu::emitLoops(Emission &emission, Storage &storage, const Node &node,
+                   const isl::set &context) {
+  LoopEmitter(emission, storage).emitBody(node, {context});
 }

@@ -11,6 +11,7 @@
 #include "Emission.h"
 
 #include "Nu/Analysis/Kernels.h"
+#include "Nu/Dialect/DeviceOps.h"
 
 namespace mlir::nu {
 
@@ -20,16 +21,24 @@ namespace mlir::nu {
 
 /// Whether `node` is the first loop of a grid.
 bool isKernel(const Plan &plan, const Node &node);
+SmallVector<Node> findKernels(const Plan &plan);
 /// How many loops enclose a work-item of the kernel at `node`.
 unsigned getGridDepth(const Plan &plan, const Node &node);
 
 /// Refuses kernels that later steps have spoilt, or whose scratch is too large.
 Refusal checkKernels(const Plan &plan);
 
-/// Whether the kernels have enough work to repay their launches.
+/// Whether the kernels have enough work to keep a device busy.
 Value emitFillsDevice(Emission &emission);
+/// Whether they beat the original nest, with the transfers that they need.
+Value emitRepays(Emission &emission, Value fills);
 /// Runs `emit`, which tells whether its code has run, if kernels are to.
 Value emitOffloaded(Emission &emission, Value pays, function_ref<Value()> emit);
+
+/// The first value of the last dimension of `range` at the current point, and
+/// how many it spans.
+std::pair<Value, Value> emitRange(Emission &emission, const isl::set &range,
+                                  const isl::set &context);
 
 /// Emits a grid over a box around the iterations of the kernel at `node`, and
 /// has `emit` fill it. `context` holds the values of the loops around it.
@@ -40,6 +49,12 @@ void emitKernel(Emission &emission, const Storage &storage, const Node &node,
 void emitWorkItem(Emission &emission, Value counter, Value begin, Value end,
                   function_ref<void()> emit);
 
+/// Whether what `loop` stages goes to work-group memory.
+bool isStagedByGroups(const Schedule &schedule, LoopId loop);
+/// Gives `grid` its second region, if the kernel at `node` stages anything.
+void emitGroupRegion(const Emission &emission, const Node &node,
+                     const isl::set &context, ValueRange firsts, GridOp grid);
+
 //===----------------------------------------------------------------------===//
 // Transfers
 //===----------------------------------------------------------------------===//
@@ -47,6 +62,10 @@ void emitWorkItem(Emission &emission, Value counter, Value begin, Value end,
 /// Keeps in `placed` the bounds on what the approximate accesses of `leaf`
 /// touch.
 void placeApproximateCells(const Leaf &leaf, Statement &placed);
+
+/// How far `extra` bytes into a cell lie from the base of `array`.
+Value emitOffset(Emission &emission, const Array &array, ValueRange subscripts,
+                 int64_t extra);
 
 /// Whether transfers rely on the rows of `array` not running into each other.
 bool needsShapeToCopy(const Plan &plan, const Array &array);

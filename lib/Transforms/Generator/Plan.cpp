@@ -143,6 +143,8 @@ private:
 
 Refusal Placer::findStagedArrays() {
   for (LoopId loop = 0; loop < schedule.getNumLoops(); ++loop) {
+    if (isStagedByGroups(schedule, loop))
+      continue;
     for (const Array *array : schedule[loop].staged) {
       Node node = schedule.getNode(loop);
       SmallVector<StagedGroup> groups = findStagedGroups(schedule, loop, array);

@@ -8,8 +8,6 @@
 #include "Footprints.h"
 #include "Offloading.h"
 
-#include "Nu/Dialect/DeviceOps.h"
-
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -65,8 +63,8 @@ static SmallVector<Value> emitCell(Emission &emission, const Array &array,
   return subscripts;
 }
 
-static Value emitOffset(Emission &emission, const Array &array,
-                        ValueRange subscripts, int64_t extra) {
+Value nu::emitOffset(Emission &emission, const Array &array,
+                     ValueRange subscripts, int64_t extra) {
   ImplicitLocOpBuilder &builder = emission.builder;
   Value offset = emission.indices.getConstant(array.offset + extra);
   for (auto [subscript, stride] :
