@@ -3,7 +3,8 @@ add_subdirectory(Device)
 # The rest is compiled to bitcode for each target and embedded in NuTarget.
 # It includes no system header, so that no cross toolchain is needed.
 
-set(sources Checks.c Cores.c Launch.c Offload.c OpenMP.c Parallel.c Scratch.c Stats.c)
+set(sources Checks.c Cores.c Launch.c Offload.c OpenMP.c Parallel.c Rows.c
+  Scratch.c Stats.c)
 set(headers Linux.h Runtime.h Threads.h)
 set(flags -std=c23 -O2 -Wall -Wextra -fPIC -nostdlibinc -fno-stack-protector
   -fno-vectorize -fno-unroll-loops)

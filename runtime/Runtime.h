@@ -27,6 +27,18 @@ void __nu_release(void *scratch);
 /// sets the flush modes, those do not matter.
 int64_t __nu_can_offload(int64_t pays, int64_t isFastMath);
 
+/// The bytes from `low` to `high`, both included, of each of the rows from
+/// `first` to `last`. Their pointers lie `stride` bytes apart from `base` on.
+/// With a `stride` of zero, `base` is the one row.
+typedef struct {
+  const char *base;
+  int64_t stride, first, last, low, high, isWritten;
+} Rows;
+
+/// Whether no written row meets another row or a table of pointers. False also
+/// if finding out would take too long beside `work` statements.
+int64_t __nu_rows_are_apart(const Rows *arrays, int64_t count, int64_t work);
+
 /// Count for `NU_STATS`.
 void __nu_count_fallback(void);
 void __nu_count_launch(void);

@@ -8,7 +8,7 @@ build)
   packages=(
     ccache cmake ninja-build python3 clang-22 lld-22 llvm-22-dev llvm-22-tools
     libmlir-22-dev mlir-22-tools libpolly-22-dev libomp-22-dev
-    libclang-22-dev libclang-cpp22-dev libzstd-dev zlib1g-dev opencl-c-headers
+    flang-22 libclang-22-dev libclang-cpp22-dev libzstd-dev zlib1g-dev opencl-c-headers
   )
   ;;
 check) packages=(gcc graphviz libclang-rt-22-dev ocl-icd-libopencl1 python3-venv) ;;

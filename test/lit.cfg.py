@@ -10,7 +10,7 @@ tests = Path(__file__).resolve().parent
 
 config.name = "Nu"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".c", ".ll", ".test"]
+config.suffixes = [".mlir", ".c", ".cpp", ".f", ".f90", ".F90", ".ll", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = os.path.join(config.nu_binary_dir, "test")
@@ -28,6 +28,8 @@ config.environment["OMP_WAIT_POLICY"] = "passive"
 compiler = lit_config.params.get("cc", "nu-cc")
 config.substitutions += [
     ("%same-as-clang", f"bash {tests}/Inputs/same-as-clang.sh {compiler} %s %t"),
+    ("%same-as-cxx", f"bash {tests}/Inputs/same-as-clang.sh nu-c++ %s %t"),
+    ("%same-as-flang", f"bash {tests}/Inputs/same-as-clang.sh nu-fc %s %t"),
     ("%nu-cc", compiler),
     ("%python", sys.executable),
     ("%root", str(tests.parent)),

@@ -14,6 +14,7 @@ nu_library(NuAnalysis
   Kernels.cpp
   Legality.cpp
   Model.cpp
+  ModelAccesses.cpp
   PointsTo.cpp
   Polynomial.cpp
   Reductions.cpp

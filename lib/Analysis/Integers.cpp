@@ -560,3 +560,21 @@ std::optional<isl::set> Integers::getRelation(Value condition,
   llvm::SaveAndRestore fresh(tests, decltype(tests)());
   return getCondition(condition, where);
 }
+
+bool Integers::requireOrder(Value condition, const isl::set &where) {
+  using enum arith::CmpIPredicate;
+  auto test = condition.getDefiningOp<arith::CmpIOp>();
+  if (!test || llvm::is_contained({eq, ne}, test.getPredicate()))
+    return false;
+  domain = where;
+  bool isSigned = test.getPredicate() < ult;
+  Form low = evaluateAs(test.getLhs(), isSigned);
+  Form high = evaluateAs(test.getRhs(), isSigned);
+  if (llvm::is_contained({sgt, sge, ugt, uge}, test.getPredicate()))
+    std::swap(low, high);
+  bool isStrict = llvm::is_contained({slt, sgt, ult, ugt}, test.getPredicate());
+  high.inherit(low);
+  high.needs.push_back({high.value - low.value, isStrict, unlimited});
+  return !symbols.dependsOnData(low.value) &&
+         !symbols.dependsOnData(high.value) && require(high.needs);
+}

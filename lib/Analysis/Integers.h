@@ -34,6 +34,10 @@ public:
   /// and not a parameter of its own.
   std::optional<isl::set> getRelation(Value condition, const isl::set &domain);
 
+  /// Has the guard check that `condition` is true throughout `domain`, if it
+  /// orders two polynomials, as `i * n + j < size` does.
+  bool requireOrder(Value condition, const isl::set &domain);
+
 private:
   /// A polynomial that must lie in `[min, max]`.
   struct Need {

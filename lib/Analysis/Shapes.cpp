@@ -3,6 +3,7 @@
 #include "Shapes.h"
 
 #include "Nu/Dialect/DeclaredStrides.h"
+#include "Nu/Dialect/RowTables.h"
 
 #include <numeric>
 #include <set>
@@ -38,6 +39,8 @@ private:
     return (reference.offset - array.offset).divide(recordBytes).first;
   }
   void apply(ArrayRef<Polynomial> strides);
+  void addRows();
+  void addFortranStrides(SmallVectorImpl<Polynomial> &strides) const;
   void borrowRows(Reference &reference, ArrayRef<Polynomial> strides);
   bool canHold(ArrayRef<Polynomial> strides) const;
   void preferWrittenRows(SmallVectorImpl<Polynomial> &strides) const;
@@ -90,6 +93,19 @@ static SmallVector<Candidate> collectCandidates(ArrayRef<Polynomial> offsets,
       known->votes += factors.size() > 1 ? 100 : 1;
     }
   }
+  // In `(n - 2 * t) * ld`, every second row is still a row.
+  for (Candidate &candidate : candidates) {
+    auto [factors, length] = *candidate.stride.getTerms().begin();
+    if (factors.empty() || candidate.stride.getTerms().size() > 1)
+      continue;
+    for (const Polynomial &offset : offsets)
+      for (const auto &[term, coefficient] : offset.getTerms())
+        if (term.size() > factors.size() &&
+            std::ranges::includes(term, factors) &&
+            !symbols.varies(Polynomial(term, 1)))
+          length = std::gcd(length, coefficient);
+    candidate.stride = Polynomial(factors, length);
+  }
   return candidates;
 }
 
@@ -100,6 +116,15 @@ static bool areRivals(const Polynomial &a, const Polynomial &b) {
   return leftTerm == rightTerm &&
          (!leftTerm.empty() ||
           std::max(left, right) < 4 * std::min(left, right));
+}
+
+static void sortStrides(MutableArrayRef<Polynomial> strides) {
+  auto magnitude = [](const Polynomial &stride) {
+    return std::pair(stride.getDegree(), stride.getConstant().value_or(0));
+  };
+  llvm::sort(strides, [&](const Polynomial &a, const Polynomial &b) {
+    return magnitude(a) > magnitude(b);
+  });
 }
 
 SmallVector<Polynomial> nu::guessStrides(ArrayRef<Polynomial> offsets,
@@ -116,12 +141,7 @@ SmallVector<Polynomial> nu::guessStrides(ArrayRef<Polynomial> offsets,
         candidate.stride.getConstant().value_or(minRowLength) >= minRowLength)
       strides.push_back(candidate.stride);
   }
-  auto magnitude = [](const Polynomial &stride) {
-    return std::pair(stride.getDegree(), stride.getConstant().value_or(0));
-  };
-  llvm::sort(strides, [&](const Polynomial &a, const Polynomial &b) {
-    return magnitude(a) > magnitude(b);
-  });
+  sortStrides(strides);
   strides.push_back(1);
   return strides;
 }
@@ -201,6 +221,34 @@ void FieldShape::preferWrittenRows(SmallVectorImpl<Polynomial> &strides) const {
   strides.erase(llvm::unique(strides), strides.end());
 }
 
+/// Fortran declares its dimensions, so `x(i, 1)` and `x(i, 2)` are in different
+/// columns although no loop steps from one to the other.
+void FieldShape::addFortranStrides(SmallVectorImpl<Polynomial> &strides) const {
+  if (!references.front()->view->hasAttr(lowerBoundsAttrName))
+    return;
+  std::map<Monomial, int64_t> products;
+  for (const Reference *reference : references) {
+    Polynomial record = getRecord(*reference);
+    for (const auto &[term, coefficient] : record.getTerms()) {
+      Monomial extents = term;
+      llvm::erase_if(extents,
+                     [&](Symbol symbol) { return !symbols.isExtent(symbol); });
+      if (!extents.empty())
+        products[extents] = std::gcd(products[extents], coefficient);
+    }
+  }
+  SmallVector<Polynomial> declared;
+  for (const auto &[extents, factor] : products)
+    declared.emplace_back(extents, factor);
+  for (int64_t bytes : array.writtenStrides)
+    if (bytes % recordBytes == 0 && bytes / recordBytes >= minRowLength)
+      declared.push_back(bytes / recordBytes);
+  for (const Polynomial &stride : declared)
+    if (llvm::none_of(strides, std::bind_front(areRivals, stride)))
+      strides.push_back(stride);
+  sortStrides(strides);
+}
+
 void FieldShape::recover() {
   SmallVector<Polynomial> strides =
       guessStrides(llvm::map_to_vector(references,
@@ -209,12 +257,28 @@ void FieldShape::recover() {
                                        }),
                    symbols);
   preferWrittenRows(strides);
+  addFortranStrides(strides);
   apply(strides);
   // Give up dimensions from the inside, constant ones first.
   while (array.isWritten && !canHold(strides)) {
     strides.erase(strides.end() - 2);
     apply(strides);
   }
+  if (references.front()->row)
+    addRows();
+}
+
+void FieldShape::addRows() {
+  Term rows{nominalRowBytes,
+            isl::set::empty(widen(symbols.getUniverse(), 1).space())};
+  for (Reference *reference : references) {
+    Polynomial row = reference->row.value_or(0);
+    reference->subscripts.insert(reference->subscripts.begin(), row);
+    isl::set values = symbols.getValues(row, reference->domain);
+    rows.values = rows.values.unite(symbols.toParameters(values)).coalesce();
+  }
+  array.dimensions.insert(array.dimensions.begin(), rows);
+  array.writtenStrides.insert(array.writtenStrides.begin(), nominalRowBytes);
 }
 
 /// The distance at which the pattern of the references repeats.
@@ -242,6 +306,8 @@ static SmallVector<int64_t> getWrittenStrides(ArrayRef<Reference *> references,
       declared && !declared.empty() &&
       *llvm::min_element(declared.asArrayRef()) > 0)
     return llvm::to_vector(declared.asArrayRef());
+  if (named->hasAttr(lowerBoundsAttrName))
+    return {named.getType().getElementBytes()};
   std::set<int64_t, std::greater<>> strides;
   for (Reference *reference : references)
     if (reference->view.getName() == named.getName())

@@ -16,6 +16,9 @@ struct Reference {
   /// Where it may run.
   isl::set domain;
 
+  /// For a table of rows, the pointer that `offset` is from.
+  std::optional<Polynomial> row;
+
   /// What `recoverShapes` finds.
   const Array *array = nullptr;
   SmallVector<Polynomial> subscripts;

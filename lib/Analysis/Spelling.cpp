@@ -3,6 +3,7 @@
 #include "Nu/Analysis/Spelling.h"
 
 #include "Nu/Analysis/Model.h"
+#include "Nu/Dialect/DeclaredStrides.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -164,4 +165,24 @@ std::string nu::spell(Value value) {
 
 std::string nu::spellElement(Operation *access) {
   return spellAccess(access, 0);
+}
+
+std::optional<ArrayRef<int64_t>> nu::findLowerBounds(Operation *access) {
+  if (!isa_and_present<LoadOp, StoreOp>(access))
+    return std::nullopt;
+  auto load = dyn_cast<LoadOp>(access);
+  Value view = load ? load.getView() : cast<StoreOp>(access).getView();
+  auto viewed = view.getDefiningOp<ViewOp>();
+  if (auto bounds =
+          viewed ? viewed->getAttrOfType<DenseI64ArrayAttr>(lowerBoundsAttrName)
+                 : nullptr)
+    return bounds.asArrayRef();
+  return std::nullopt;
+}
+
+std::string nu::spellFortranElement(StringRef array,
+                                    ArrayRef<std::string> subscripts) {
+  if (subscripts.empty())
+    return array.str();
+  return (array + "(" + llvm::join(subscripts, ", ") + ")").str();
 }

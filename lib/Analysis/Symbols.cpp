@@ -3,6 +3,7 @@
 #include "Symbols.h"
 
 #include "Nu/Analysis/Spelling.h"
+#include "Nu/Dialect/DeclaredStrides.h"
 #include "Nu/Dialect/Directives.h"
 #include "Nu/Dialect/Utils.h"
 
@@ -123,6 +124,17 @@ bool Symbols::isOuterIndex(Symbol symbol) const {
           ? bool(function.getArgAttr(index.getArgNumber(), outerIndexAttrName))
           : isa<DoOp>(owner);
   return isIndex && contains<DirectiveOp>(model.region);
+}
+
+bool Symbols::isExtent(Symbol symbol) const {
+  auto argument =
+      dyn_cast_or_null<BlockArgument>(model.invariants.lookup(symbol));
+  auto function =
+      argument && argument.getOwner()->isEntryBlock()
+          ? dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
+          : nullptr;
+  return function &&
+         function.getArgAttr(argument.getArgNumber(), extentAttrName);
 }
 
 bool Symbols::dependsOnData(const Polynomial &polynomial) const {

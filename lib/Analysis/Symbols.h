@@ -34,6 +34,8 @@ public:
   bool varies(const Polynomial &polynomial) const;
   /// Whether it is the index of a loop around a directed region.
   bool isOuterIndex(Symbol symbol) const;
+  /// Whether it is the length of a dimension of a Fortran array.
+  bool isExtent(Symbol symbol) const;
   bool dependsOnData(const Polynomial &polynomial) const;
   /// What is known of the data that `polynomial` depends on.
   isl::set getFacts(const Polynomial &polynomial) const;

@@ -2,6 +2,8 @@
 
 #include "Nu/Analysis/Dependences.h"
 
+#include "Nu/Analysis/Spelling.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -101,8 +103,19 @@ static std::string fixCell(isl::set &pair, const Conflict &conflict,
           fixSimplest(pair, subscript.add_dims(isl::dim::in, sinkDepth)));
     written = getWrittenSubscripts(array, subscripts);
   }
-  if (!written)
+  std::optional<ArrayRef<int64_t>> lowerBounds =
+      findLowerBounds(conflict.source->op);
+  if (lowerBounds && lowerBounds->empty() && written == SmallVector<int64_t>{0})
+    return array.name;
+  if (!written || (lowerBounds && lowerBounds->size() != written->size()))
     return "an element of " + array.name;
+  if (lowerBounds) {
+    SmallVector<std::string> parts;
+    for (auto [subscript, first] :
+         llvm::zip(llvm::reverse(*written), *lowerBounds))
+      parts.push_back(std::to_string(subscript + first));
+    return spellFortranElement(array.name, parts);
+  }
   std::string cell = array.name;
   for (int64_t subscript : *written)
     cell += llvm::formatv("[{0}]", subscript);

@@ -1,16 +1,22 @@
 nu_library(NuFrontend
   Attempt.cpp
+  Bailouts.cpp
   Candidate.cpp
   CheckFacts.cpp
+  Complex.cpp
   CountedLoop.cpp
   DeferWriteBacks.cpp
   DirectedLoops.cpp
   Dispatch.cpp
   Effects.cpp
   Facts.cpp
+  Fortran/DoLoops.cpp
+  Fortran/Markers.cpp
+  Fortran/Subscripts.cpp
   FunctionObstacles.cpp
   Hoister.cpp
   Induction.cpp
+  LastValues.cpp
   LoopInliner.cpp
   NestModule.cpp
   OptimizeLoops.cpp
@@ -25,8 +31,11 @@ nu_library(NuFrontend
   RaiseFacts.cpp
   RaiseMemory.cpp
   RaisePointers.cpp
+  RaiseRows.cpp
   Report.cpp
+  RowLookups.cpp
   SourceNames.cpp
+  Tidy.cpp
   TrimDebugInfo.cpp
   Variables.cpp
   WhileLoop.cpp

@@ -6,6 +6,7 @@
 #include "SourceNames.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/InstIterator.h"
 
 namespace llvm::nu {
 
@@ -48,11 +49,41 @@ static std::optional<Obstacle> checkShape(Loop &nest) {
   return std::nullopt;
 }
 
+/// Whether `call` leads to code that is not in the module.
+static bool reachesUnknown(const CallBase &call,
+                           SmallPtrSetImpl<const Function *> &seen) {
+  constexpr unsigned maxSearched = 64;
+  const Function *callee = call.getCalledFunction();
+  if (!callee || callee->isDeclaration())
+    return true;
+  return seen.size() < maxSearched && seen.insert(callee).second &&
+         any_of(
+             llvm::instructions(callee),
+             [&](const Instruction &inst) {
+               return isOpaqueCall(inst) &&
+                      reachesUnknown(cast<CallBase>(inst), seen);
+             });
+}
+
+/// One call that cannot be inlined keeps the others too, so this prefers it.
+static CallBase *findOpaqueCall(Loop &nest) {
+  CallBase *first = nullptr;
+  SmallPtrSet<const Function *, 16> seen;
+  for (BasicBlock *block : nest.blocks()) {
+    for (Instruction &inst : make_filter_range(*block, isOpaqueCall)) {
+      auto *call = cast<CallBase>(&inst);
+      if (reachesUnknown(*call, seen))
+        return call;
+      first = first ? first : call;
+    }
+  }
+  return first;
+}
+
 std::optional<Obstacle> Candidate::analyze() {
   for (Loop *nest : nests) {
-    for (BasicBlock *block : nest->blocks())
-      for (Instruction &inst : make_filter_range(*block, isOpaqueCall))
-        return Obstacle{inst.getDebugLoc(), describeCall(cast<CallBase>(inst))};
+    if (CallBase *call = findOpaqueCall(*nest))
+      return Obstacle{call->getDebugLoc(), describeCall(*call)};
     if (std::optional<Obstacle> obstacle = checkShape(*nest))
       return obstacle;
   }

@@ -40,6 +40,14 @@ public:
     return inst && blocks.contains(const_cast<BasicBlock *>(inst->getParent()));
   }
 
+  /// Whether `use` needs its value once the candidate has run to its end.
+  bool comesAfter(const Use &use) const {
+    const auto *phi = dyn_cast<PHINode>(use.getUser());
+    return !defines(use.getUser()) &&
+           (!phi || phi->getIncomingBlock(use) == getExit() ||
+            !blocks.contains(phi->getIncomingBlock(use)));
+  }
+
   PreparedFunction &function;
   const SmallVector<Loop *> nests;
 

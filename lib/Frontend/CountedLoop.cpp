@@ -44,6 +44,7 @@ private:
   Value computeFinalIndex(Value limit);
   Value computeInduction(unsigned carried, Value index);
   void carryResults();
+  Value computeLastValue(unsigned carried);
   SmallVector<Value> computeResults(ArrayRef<Value> locals);
   DoOp buildLoop(ArrayRef<Value> locals);
   SmallVector<Value> computeCarried(Value index, ArrayRef<Value> locals);
@@ -65,6 +66,8 @@ private:
   SmallVector<Value> invariantTests;
   /// For each carried value, its step if it has one.
   SmallVector<std::optional<Shifted>> steps;
+  /// For each that the loop need not carry after all, its value afterwards.
+  SmallVector<Value> lastValues;
   /// The carried value that the tests compare.
   unsigned primary = 0;
   int direction = 0;
@@ -126,18 +129,10 @@ bool CountedLoopBuilder::needsGuardOnData() const {
       llvm::none_of(tests,
                     [](const ExitTest &test) { return test.predicate == ne; }))
     return false;
-  llvm::SetVector<Value> sources;
-  sources.insert_range(ArrayRef{loop.inits[primary], steps[primary]->offset});
+  SmallVector<Value> sources{loop.inits[primary], steps[primary]->offset};
   for (const ExitTest &test : tests)
-    sources.insert_range(ArrayRef{test.bound, test.index.offset});
-  for (unsigned i = 0; i < sources.size(); ++i) {
-    Operation *op = sources[i].getDefiningOp();
-    if (op && (op->getNumRegions() || !isMemoryEffectFree(op)))
-      return true;
-    if (op)
-      sources.insert_range(op->getOperands());
-  }
-  return false;
+    sources.append({test.bound, test.index.offset});
+  return dependsOnData(sources);
 }
 
 LogicalResult CountedLoopBuilder::matchDirection() {
@@ -348,13 +343,35 @@ void CountedLoopBuilder::carryResults() {
   }
 }
 
+/// Null unless the value after the loop follows from the last index.
+Value CountedLoopBuilder::computeLastValue(unsigned carried) {
+  auto hasStep = [&](unsigned other) { return steps[other].has_value(); };
+  std::optional<SmallVector<Operation *>> ops =
+      testsLast || !getConstantIntValue(step)
+          ? std::nullopt
+          : findLastValue(loop, carried, hasStep);
+  if (!ops)
+    return nullptr;
+  Value last = math.sub(computeFinalIndex(end), step);
+  IRMapping mapping;
+  for (auto [other, argument] : llvm::enumerate(loop.test.getArguments()))
+    mapping.map(argument, hasStep(other) ? computeInduction(other, last)
+                                         : loop.inits[other]);
+  for (Operation *op : *ops)
+    builder.clone(*op, mapping);
+  return math.build<arith::SelectOp>(
+      math.build<arith::CmpIOp>(direction > 0 ? slt : sgt, start, end),
+      mapping.lookupOrDefault(loop.nexts[carried]), loop.inits[carried]);
+}
+
 SmallVector<Value> CountedLoopBuilder::computeCarried(Value index,
                                                       ArrayRef<Value> locals) {
   SmallVector<Value> values;
   for (auto [carried, local] : llvm::enumerate(locals))
     values.push_back(local ? loadScalar(builder, loop.loc, local,
                                         loop.inits[carried].getType())
-                           : computeInduction(carried, index));
+                     : steps[carried] ? computeInduction(carried, index)
+                                      : lastValues[carried]);
   return values;
 }
 
@@ -419,9 +436,11 @@ CountedLoopBuilder::build(SmallVectorImpl<Variable> &variables) {
   if (testsLast)
     carryResults();
   SmallVector<Value> locals(steps.size());
-  for (auto [local, step, name, init] :
-       llvm::zip_equal(locals, steps, loop.names, loop.inits)) {
-    if (step)
+  for (auto [carried, step] : llvm::enumerate(steps))
+    lastValues.push_back(step ? Value() : computeLastValue(carried));
+  for (auto [local, step, last, name, init] :
+       llvm::zip_equal(locals, steps, lastValues, loop.names, loop.inits)) {
+    if (step || last)
       continue;
     local = LocalOp::create(builder, loop.loc, name,
                             getStorageType(init.getType()));

@@ -51,10 +51,11 @@ static void mergeLiveOut(Candidate &candidate, Instruction *original,
                          Value *computed, BasicBlock *success) {
   SSAUpdater updater;
   updater.Initialize(original->getType(), original->getName());
+  updater.AddAvailableValue(original->getParent(), original);
   updater.AddAvailableValue(candidate.getExit(), original);
   updater.AddAvailableValue(success, computed);
   for (Use &use : make_early_inc_range(original->uses()))
-    if (!candidate.defines(use.getUser()))
+    if (candidate.comesAfter(use))
       updater.RewriteUse(use);
   updater.UpdateDebugValues(original);
 }
@@ -62,6 +63,7 @@ static void mergeLiveOut(Candidate &candidate, Instruction *original,
 Function &insertDispatch(Candidate &candidate, Preamble &preamble,
                          const RaisedCandidate &raised) {
   PreparedFunction &function = candidate.function;
+  function.bailouts.restore();
   SmallVector<Value *> slots;
   CallInst *call =
       createCall(function, preamble.builder, raised.arguments, slots);

@@ -85,11 +85,15 @@ void markPureCalls(Function &function) {
               call && call->getCalledFunction() == callee)
             calls.insert(call);
   for (CallBase *call : calls) {
-    // No more than this, since the function may read what the loop leaves be.
-    call->addFnAttr(Attribute::get(call->getContext(), pureAttribute));
+    assumePure(*call);
     if (auto *invoke = dyn_cast<InvokeInst>(call))
       changeToCall(invoke);
   }
+}
+
+void assumePure(CallBase &call) {
+  // No more than this, since the function may read what the loop leaves be.
+  call.addFnAttr(Attribute::get(call.getContext(), pureAttribute));
 }
 
 bool isAssumedPure(const CallBase &call) {

@@ -20,6 +20,7 @@ SmallPtrSet<Value *, 4> findPureFunctions(const LoopInfo &loops,
 
 /// Makes `isAssumedPure` true of the calls that `assume(pure(f))` covers.
 void markPureCalls(Function &function);
+void assumePure(CallBase &call);
 bool isAssumedPure(const CallBase &call);
 
 /// Makes the loops abort the program where they break an assumption.

@@ -37,6 +37,18 @@ void ExactMath::require(CmpIPredicate predicate, Value lhs, Value rhs) {
     RequireOp::create(builder, loc, holds);
 }
 
+bool raising::dependsOnData(ArrayRef<Value> values) {
+  llvm::SetVector<Value> sources(llvm::from_range, values);
+  for (unsigned i = 0; i < sources.size(); ++i) {
+    Operation *op = sources[i].getDefiningOp();
+    if (op && (op->getNumRegions() || !isMemoryEffectFree(op)))
+      return true;
+    if (op)
+      sources.insert_range(op->getOperands());
+  }
+  return false;
+}
+
 Value raising::negate(OpBuilder &builder, Value condition) {
   ExactMath math{builder, condition.getLoc()};
   if (auto test = condition.getDefiningOp<arith::CmpIOp>())

@@ -106,6 +106,9 @@ private:
   Hoister hoister;
 };
 
+/// Whether any of `values` is computed from a load or by a loop.
+bool dependsOnData(ArrayRef<Value> values);
+
 /// The negation of `condition`.
 Value negate(OpBuilder &builder, Value condition);
 

@@ -2,8 +2,11 @@
 
 #include "LoopInliner.h"
 
+#include "Bailouts.h"
+#include "Complex.h"
 #include "Effects.h"
 #include "Facts.h"
+#include "Fortran/Fortran.h"
 #include "Probes.h"
 
 #include "Nu/Frontend/Markers.h"
@@ -29,6 +32,34 @@ static bool mayBeDirected(Loop &loop, LoopInfo &loops,
   return directed.isDirected(loop) ||
          any_of(parent ? parent->getSubLoops() : loops.getTopLevelLoops(),
                 [&](Loop *other) { return directed.countFused(*other) > 1; });
+}
+
+/// Whether `block` runs only to end the program, or to pass on an exception.
+static bool isFailure(BasicBlock &block) {
+  return !block.isEntryBlock() && (block.isEHPad() || isDoomed(&block));
+}
+
+/// Whether `call` will not be part of a loop once that is prepared.
+static bool vanishes(CallBase &call) {
+  return isComplexArithmetic(call) ||
+         is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
+                      call.getIntrinsicID()) ||
+         isFailure(*call.getParent());
+}
+
+static void describeLibraryFunction(Function &function,
+                                    const TargetLibraryInfo &library) {
+  inferNonMandatoryLibFuncAttrs(function, library);
+  // flang says nothing of the math functions that it calls, and Fortran has no
+  // `errno`.
+  LibFunc known;
+  if (isFortran(*function.getParent()) && library.getLibFunc(function, known) &&
+      all_of(function.getFunctionType()->subtypes(),
+             std::mem_fn(&Type::isFloatingPointTy))) {
+    function.setDoesNotAccessMemory();
+    function.setDoesNotThrow();
+    function.setWillReturn();
+  }
 }
 
 namespace {
@@ -101,8 +132,8 @@ private:
     Function *callee = call.getCalledFunction();
     // The host's pipeline has yet to say what library functions do.
     if (callee && callee->isDeclaration() && !call.isNoBuiltin())
-      inferNonMandatoryLibFuncAttrs(*callee, getLibrary(*call.getCaller()));
-    if (!isOpaqueCall(call) || isProbe(call))
+      describeLibraryFunction(*callee, getLibrary(*call.getCaller()));
+    if (!isOpaqueCall(call) || isProbe(call) || vanishes(call))
       return 0;
     if (!callee || callee->isDeclaration() ||
         callee->hasFnAttribute(Attribute::StrictFP) ||

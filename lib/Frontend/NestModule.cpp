@@ -3,6 +3,7 @@
 #include "NestModule.h"
 
 #include "DeferWriteBacks.h"
+#include "RowLookups.h"
 
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -75,6 +76,7 @@ static void addAttributes(Function &entry, AttributeSet attributes) {
 }
 
 std::unique_ptr<Module> NestModule::lower(Module &host) {
+  mlir::nu::raising::declareRowCheck(*module);
   mlir::PassManager passes(&context);
   options.buildLowering(passes);
   if (failed(passes.run(*module)))

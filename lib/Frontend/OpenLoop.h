@@ -36,6 +36,13 @@ FailureOr<SmallVector<Value>>
 buildCountedLoop(OpBuilder &builder, OpenLoop &loop,
                  SmallVectorImpl<Variable> &variables);
 
+/// If running the last iteration alone leaves in an integer what the whole loop
+/// would, as in the index of an inner loop, the operations that compute it.
+/// They may use the carried values that have a step.
+std::optional<SmallVector<Operation *>>
+findLastValue(OpenLoop &loop, unsigned carried,
+              function_ref<bool(unsigned)> hasStep);
+
 /// Builds `loop` as an `scf.while`, and returns its results.
 SmallVector<Value> buildWhileLoop(OpBuilder &builder, OpenLoop &loop);
 

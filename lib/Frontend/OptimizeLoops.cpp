@@ -10,12 +10,16 @@
 #include "Nu/Frontend/OptimizeLoops.h"
 
 #include "Attempt.h"
+#include "Complex.h"
 #include "Dispatch.h"
 #include "Facts.h"
+#include "Fortran/Fortran.h"
 #include "FunctionObstacles.h"
 #include "NestModule.h"
 #include "Probes.h"
 #include "Report.h"
+#include "RowLookups.h"
+#include "SourceNames.h"
 
 #include "Nu/Target/Machine.h"
 #include "Nu/Target/Runtime.h"
@@ -24,6 +28,8 @@
 #include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 namespace llvm::nu {
 
@@ -78,6 +84,12 @@ private:
   std::optional<mlir::nu::Outcome> schedule(Attempt &attempt);
   bool replace(Attempt &attempt, mlir::nu::Outcome &outcome);
   void printAt(Stage stage, RaisedCandidate &raised) const;
+  /// Rows that lie anywhere cannot be copied to a device.
+  mlir::nu::Machine getMachine(const RaisedCandidate &raised) const {
+    mlir::nu::Machine chosen = machine;
+    chosen.hasDevice &= raised.rowTables.empty();
+    return chosen;
+  }
   mlir::Location locate(const Directive &directive) const {
     return mlir::nu::raising::getLocation(directive.marker->getDebugLoc(),
                                           nests.getContext());
@@ -101,9 +113,23 @@ bool FunctionOptimizer::run() {
     report.show(DS_Error, {locate(directive), *directive.fault});
   // Unlike inner loops, these are listed last to first.
   optimizeSiblings(to_vector(reverse(function.loops)), {});
+  function.bailouts.restore();
   if (checksFacts)
     insertChecks(function.loops, function.directed);
   return changed || checksFacts;
+}
+
+/// Whether `nest` is the standard library's, with nothing of the user's
+/// inlined. Such loops fill and copy, and are best inlined into their callers.
+static bool isLibraryCode(const Loop &nest) {
+  DebugLoc start = nest.getStartLoc();
+  return start && isInStandardLibrary(*start) && !start.getInlinedAt() &&
+         all_of(nest.blocks(), [](const BasicBlock *block) {
+           return all_of(*block, [](const Instruction &inst) {
+             return !inst.getDebugLoc() ||
+                    isInStandardLibrary(*inst.getDebugLoc());
+           });
+         });
 }
 
 /// `said` holds the reasons that were given for the loops around these.
@@ -114,11 +140,14 @@ void FunctionOptimizer::optimizeSiblings(ArrayRef<Loop *> siblings,
     ArrayRef<Loop *> run = siblings.take_front();
     if (function.directed.isDirected(first)) {
       applyDirectives(run = findFusedRun(siblings));
+    } else if (isStridedCopy(first, function.loops)) {
+      // Its twin is the candidate.
     } else if (const auto *given = replay.find(getPlace(first))) {
       run = replayRun(siblings, *given);
     } else if (givesContext(first)) {
       applyDirectives(run);
-    } else if (!isAutomatic || enclosesRequests(first)) {
+    } else if (!isAutomatic || enclosesRequests(first) ||
+               isLibraryCode(first)) {
       optimizeSiblings(first.getSubLoops(), said);
     } else {
       run = findRaisableRun(function, siblings, nests.getContext(),
@@ -221,7 +250,8 @@ FunctionOptimizer::rehearse(ArrayRef<Loop *> run) {
     return std::nullopt;
   return mlir::nu::Outcome{
       .error =
-          mlir::nu::optimizeRegion(raised->region, {machine, false}).error};
+          mlir::nu::optimizeRegion(raised->region, {getMachine(*raised), false})
+              .error};
 }
 
 /// Whether the bounds of outer loops could lift a refusal.
@@ -284,6 +314,13 @@ void FunctionOptimizer::applyDirectives(ArrayRef<Loop *> run) {
   if (!raised.isDirected)
     return printAt(Stage::Raised, raised);
 
+  if (machine.hasDevice && !raised.rowTables.empty() &&
+      any_of(findDirectives(first), [](const Directive &directive) {
+        return directive.name == "nuwork";
+      }))
+    return refuseDirectives(first, {{},
+                                    "rows that are reached through pointers "
+                                    "cannot be copied to a device"});
   auto outcome = schedule(attempt);
   if (outcome && outcome->error)
     return report.show(DS_Error, *outcome->error);
@@ -336,7 +373,7 @@ std::optional<mlir::nu::Outcome> FunctionOptimizer::schedule(Attempt &attempt) {
   if (failed(mlir::verify(*raised.function)))
     return std::nullopt;
   return replay.optimize(raised.region, getPlace(*run.front()), run.size(),
-                         {machine, isAutomatic});
+                         {getMachine(raised), isAutomatic});
 }
 
 /// Has the function call the scheduled code, unless that is faulty.
@@ -345,6 +382,7 @@ bool FunctionOptimizer::replace(Attempt &attempt, mlir::nu::Outcome &outcome) {
   raised.function->front().getTerminator()->setOperand(
       0, outcome.fallback.getDone());
   outcome.fallback.erase();
+  mlir::nu::raising::lookUpRows(*raised.function, raised.rowTables);
   printAt(Stage::Scheduled, raised);
   if (failed(mlir::verify(*raised.function)))
     return false;
@@ -383,6 +421,8 @@ static bool hasLoops(const Function &function) {
 
 PreservedAnalyses OptimizeLoopsPass::run(Module &module,
                                          ModuleAnalysisManager &manager) {
+  if (isFortran(module))
+    adoptFortranModule(module);
   SmallPtrSet<Function *, 8> marked = prepareMarkers(module);
   bool hasFiles = !options.schedule.empty() || !options.writeSchedule.empty();
   SmallVector<Function *> functions;
@@ -397,7 +437,10 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
       manager.getResult<FunctionAnalysisManagerModuleProxy>(module)
           .getManager();
   NestModule nests(options);
-  Report report(module.getContext(), options.showMessage);
+  MessageHandler showMessage = isFortran(module) && !options.showMessage
+                                   ? printFortranMessage
+                                   : options.showMessage;
+  Report report(module.getContext(), showMessage);
   auto check = [&](const mlir::nu::Refusal &refusal) {
     if (refusal)
       report.show(DS_Error, *refusal);
@@ -428,8 +471,11 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   improved.clear();
   eraseMarkers(module);
   nests.linkInto(module);
-  if (needsRuntime)
+  eraseUnusedComplexParts(module);
+  if (needsRuntime) {
     mlir::nu::linkRuntime(module);
+    hideRuntimeRemarks(module.getContext());
+  }
   if (!report.hasErrors)
     check(replay.checkAllUsed());
   if (!report.hasErrors && !options.writeSchedule.empty())
@@ -437,6 +483,11 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
 
   if (options.report)
     printReport(report.remarks, module.getSourceFileName(), errs());
+  // flang would take no notice of an error, and write the object.
+  if (report.hasErrors && isFortran(module) && !options.showMessage) {
+    sys::RunInterruptHandlers();
+    sys::Process::Exit(1);
+  }
   return PreservedAnalyses::none();
 }
 

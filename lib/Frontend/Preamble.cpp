@@ -26,6 +26,9 @@ static SmallVector<LoadInst *> findShapeLoads(Candidate &candidate) {
     else if (inst.isTerminator() || isa<MemIntrinsic>(inst) || isMarker(inst))
       slice.insert(&inst);
   }
+  for (BasicBlock *block : candidate.getBlocks())
+    if (const auto *bailout = candidate.function.bailouts.find(block))
+      slice.insert(bailout->condition);
   for (unsigned i = 0; i < slice.size(); ++i)
     if (candidate.defines(slice[i]) &&
         !slice[i]->getType()->isFloatingPointTy())
@@ -206,6 +209,14 @@ Value *Preamble::probeBlock(BasicBlock *block) {
       return nullptr;
   }
   Value *reached = probeBlock(dominator);
+  if (const auto *bailout = function.bailouts.find(dominator);
+      bailout && reached) {
+    Value *value = evaluate(bailout->condition, Mode::Probe);
+    if (!value)
+      return nullptr;
+    reached = builder.CreateLogicalAnd(
+        reached, bailout->goesOnIf ? value : builder.CreateNot(value));
+  }
   if (!reached || function.postDominators.dominates(block, dominator))
     return reached;
   auto *branch = dyn_cast<BranchInst>(dominator->getTerminator());

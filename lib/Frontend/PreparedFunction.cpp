@@ -2,10 +2,13 @@
 
 #include "PreparedFunction.h"
 
+#include "Complex.h"
 #include "Effects.h"
 #include "Facts.h"
+#include "Fortran/Fortran.h"
 #include "LoopInliner.h"
 #include "Probes.h"
+#include "Tidy.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DebugInfo.h"
@@ -47,6 +50,7 @@ static void simplify(Function &function, FunctionAnalysisManager &manager) {
   // Generous enough to join the tests of `i > 0 && j + 1 < n - 1`.
   auto joinTests =
       SimplifyCFGOptions().bonusInstThreshold(8).convertSwitchRangeToICmp(true);
+  manager.invalidate(function, PreservedAnalyses::none());
   FunctionPassManager passes;
   passes.addPass(LowerExpectIntrinsicPass());
   passes.addPass(SROAPass(SROAOptions::ModifyCFG));
@@ -128,7 +132,15 @@ PreparedFunction::PreparedFunction(Function &original,
   if (dropsProbes)
     removeProbes(copy);
   markPureCalls(copy);
-  manager.invalidate(copy, PreservedAnalyses::none());
+  if (isFortran(*copy.getParent()))
+    rewriteDoLoops(copy);
+  splitComplexNumbers(copy);
+  simplify(copy, manager);
+  eraseIdleStorage(copy);
+  if (selectLoadedValues(copy))
+    simplify(copy, manager);
+  promoteCounters(copy, aliases);
+  reuseFields(copy, aliases);
   simplify(copy, manager);
   removeUnreachableDefaults(copy);
   normalizeLoops();
@@ -154,6 +166,8 @@ void PreparedFunction::normalizeLoops() {
     settleContractions(*nest);
     formLCSSARecursively(*nest, dominators, &loops, nullptr);
   }
+  bailouts.cut(loops);
+  dominators.recalculate(copy);
   // A candidate ends with the phis of its last loop's exit.
   for (Loop *loop : preorder)
     if (BasicBlock *exit = loop->getUniqueExitBlock(); exit && !exit->isEHPad())
@@ -184,6 +198,7 @@ void PreparedFunction::hoistFromHeader(Loop &loop) {
 }
 
 void PreparedFunction::recomputeDominance() {
+  bailouts.cut(loops);
   dominators.recalculate(copy);
   postDominators.recalculate(copy);
 }

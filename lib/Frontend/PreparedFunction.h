@@ -3,6 +3,7 @@
 #ifndef NU_FRONTEND_PREPAREDFUNCTION_H
 #define NU_FRONTEND_PREPAREDFUNCTION_H
 
+#include "Bailouts.h"
 #include "DirectedLoops.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -24,10 +25,11 @@ public:
                    bool dropsProbes);
   ~PreparedFunction();
 
-  /// Gives the original function the body of the copy.
+  /// Gives the original function the body of the copy, whose bailouts must have
+  /// been restored.
   void replaceOriginal();
 
-  /// Brings both dominator trees up to date with the copy's blocks.
+  /// Cuts the bailouts, and brings both dominator trees up to date.
   void recomputeDominance();
 
   Function &original;
@@ -35,6 +37,7 @@ public:
   DominatorTree dominators;
   PostDominatorTree postDominators;
   LoopInfo loops;
+  Bailouts bailouts;
   DirectedLoops directed;
   AAResults aliases;
 

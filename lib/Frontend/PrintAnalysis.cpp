@@ -9,6 +9,7 @@
 #include "Nu/Frontend/PrintAnalysis.h"
 
 #include "Attempt.h"
+#include "Fortran/Fortran.h"
 #include "Report.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
@@ -184,9 +185,11 @@ PreservedAnalyses PrintAnalysisPass::run(Module &module,
           .getManager();
   AnalysisPrinter printer(options.print);
   std::unique_ptr<Module> copy = CloneModule(module);
+  if (isFortran(*copy))
+    adoptFortranModule(*copy);
   if (mlir::nu::findAnalysis(options.print.analysis)->isAboutNests) {
     printReport(addNests(*copy, analyses, context, printer),
-                module.getSourceFileName(), errs());
+                copy->getSourceFileName(), errs());
     analyses.clear();
   } else {
     // The importer warns of the metadata that it drops.

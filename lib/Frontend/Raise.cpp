@@ -2,22 +2,45 @@
 
 #include "Raiser.h"
 
+#include "Fortran/Fortran.h"
 #include "SourceNames.h"
+
+#include "Nu/Dialect/DeclaredStrides.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::nu;
 using namespace mlir::nu::raising;
 using llvm::nu::Obstacle;
 
+/// flang keeps only the last part of a path in the name of a file.
+static std::string getPath(const llvm::DILocation &place) {
+  const llvm::DICompileUnit *unit =
+      place.getScope()->getSubprogram()->getUnit();
+  if (!unit || !unit->getProducer().contains("flang version"))
+    return place.getFilename().str();
+  SmallString<128> path(place.getDirectory()), here;
+  llvm::sys::path::append(path, place.getFilename());
+  llvm::sys::path::remove_dots(path);
+  StringRef relative = path;
+  if (!llvm::sys::fs::current_path(here))
+    relative.consume_front((here + "/").str());
+  return relative.str();
+}
+
 Location raising::getLocation(const llvm::DebugLoc &loc, MLIRContext &context) {
   if (!loc)
     return UnknownLoc::get(&context);
-  return FileLineColLoc::get(&context, loc->getFilename(), loc.getLine(),
-                             loc.getCol());
+  const llvm::DILocation *place = loc;
+  while (place->getInlinedAt() && llvm::nu::isInStandardLibrary(*place))
+    place = place->getInlinedAt();
+  return FileLineColLoc::get(&context, getPath(*place), place->getLine(),
+                             place->getColumn());
 }
 
 Raiser::Raiser(llvm::nu::Candidate &candidate, llvm::nu::Preamble &preamble,
@@ -25,7 +48,12 @@ Raiser::Raiser(llvm::nu::Candidate &candidate, llvm::nu::Preamble &preamble,
     : candidate(candidate), preamble(preamble), builder(&context),
       position(candidate.nests.front()->getStartLoc()),
       loc(getLocation(position, context)),
-      currentLoop(candidate.nests.front()->getParentLoop()) {}
+      currentLoop(candidate.nests.front()->getParentLoop()) {
+  if (llvm::nu::isFortran(*candidate.function.copy.getParent()))
+    fortran.emplace(candidate, preamble);
+  else
+    findRowTables();
+}
 
 void Raiser::refuse(const Twine &reason, StringRef advice) {
   if (!obstacle)
@@ -115,8 +143,7 @@ Value Raiser::getLiveIn(llvm::Value *value, unsigned depth) {
 Value Raiser::addArgument(llvm::Value *value, Type type) {
   raised.arguments.push_back(value);
   Location where = raised.region.getLoc();
-  std::string name =
-      value ? llvm::nu::getSourceName(preamble.getOriginal(value)) : "";
+  std::string name = value ? llvm::nu::getSourceName(getNamedBase(value)) : "";
   if (!name.empty())
     where = NameLoc::get(builder.getStringAttr(name), where);
   return raised.function->front().addArgument(type, where);
@@ -135,8 +162,9 @@ void Raiser::storeInSlot(Value value, StringRef name) {
 
 void Raiser::storeLiveOuts() {
   for (llvm::Instruction &inst : candidate.getInstructions()) {
-    if (llvm::all_of(inst.users(),
-                     [&](llvm::User *user) { return candidate.defines(user); }))
+    if (llvm::none_of(inst.uses(), [&](llvm::Use &use) {
+          return candidate.comesAfter(use);
+        }))
       continue;
     LiveOut &liveOut = raised.liveOuts.emplace_back(LiveOut{&inst});
     std::string name = llvm::nu::getSourceName(&inst);
@@ -144,7 +172,7 @@ void Raiser::storeLiveOuts() {
       storeInSlot(getValue(&inst), name);
       continue;
     }
-    Address address = getAddress(&inst);
+    Address address = getWholeAddress(&inst);
     liveOut.base = address.base;
     storeInSlot(flatten(address, 1), name);
   }
@@ -157,7 +185,7 @@ void Raiser::keepWatchedLoads() {
     auto *original = cast<llvm::LoadInst>(preamble.getOriginal(watched));
     moveTo(*original);
     std::string name = llvm::nu::getSourceName(original);
-    Address address = getAddress(watched->getPointerOperand());
+    Address address = getAccessed(watched->getPointerOperand());
     if (llvm::any_of(accesses, [&](Access access) {
           return std::get<0>(access) == address.base && std::get<2>(access);
         }))
@@ -184,6 +212,9 @@ void Raiser::finish() {
   func::ReturnOp::create(builder, loc, done);
   function.setType(builder.getFunctionType(function.front().getArgumentTypes(),
                                            done.getType()));
+  for (auto [position, argument] : llvm::enumerate(raised.arguments))
+    if (fortran && fortran->isExtent(argument))
+      function.setArgAttr(position, extentAttrName, builder.getUnitAttr());
 
   RewritePatternSet patterns(builder.getContext());
   scf::IfOp::getCanonicalizationPatterns(patterns, builder.getContext());
@@ -195,6 +226,7 @@ void Raiser::finish() {
   if (regions.empty())
     return refuse("it has no effect");
   raised.region = *regions.begin();
+  raised.rowTables = raising::findRowTables(function);
 }
 
 std::variant<RaisedCandidate, Obstacle> Raiser::run() {
@@ -210,6 +242,7 @@ std::variant<RaisedCandidate, Obstacle> Raiser::run() {
   keepWatchedLoads();
   raiseOuterFacts();
   body.getOperations().splice(body.begin(), prologue.getOperations());
+  checkRowTables();
   if (!obstacle)
     finish();
   if (obstacle)

@@ -4,6 +4,7 @@
 #define NU_FRONTEND_RAISE_H
 
 #include "Preamble.h"
+#include "RowLookups.h"
 
 #include "Nu/Dialect/NuOps.h"
 
@@ -32,6 +33,7 @@ struct RaisedCandidate {
   /// Arrays whose lifetime starts or ends in the candidate, but which are
   /// passed to the function all the same.
   SmallVector<llvm::AllocaInst *> sharedArrays;
+  RowTables rowTables;
   /// Whether the region holds a directive that has anything to do.
   bool isDirected = false;
 };

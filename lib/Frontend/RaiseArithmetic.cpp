@@ -6,6 +6,7 @@
 #include "SourceNames.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace mlir;
 using namespace mlir::nu;
@@ -148,6 +149,15 @@ static Value buildSelect(ExactMath math, ValueRange operands) {
   return math.build<arith::SelectOp>(condition, ifTrue, ifFalse);
 }
 
+/// Whether `inst` is part of `end - begin`. As one parameter, the size of a
+/// `std::vector` is the same wherever it is asked for.
+static bool measuresContainer(Instruction &inst) {
+  using namespace llvm::PatternMatch;
+  auto distance = m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value()));
+  return isa<llvm::PtrToIntInst>(inst) || match(&inst, distance) ||
+         match(&inst, m_SDiv(distance, m_ConstantInt()));
+}
+
 void Raiser::raiseInstruction(Instruction &inst) {
   if (auto *marker = dyn_cast<llvm::LifetimeIntrinsic>(&inst))
     return raiseLifetime(*marker);
@@ -171,8 +181,11 @@ void Raiser::raiseInstruction(Instruction &inst) {
     return (void)getAddress(&inst);
 
   Value result;
-  if (auto *test = dyn_cast<llvm::ICmpInst>(&inst);
-      test && test->getOperand(0)->getType()->isPointerTy()) {
+  if (llvm::Value *size =
+          measuresContainer(inst) ? preamble.getInvariant(&inst) : nullptr) {
+    result = getValue(size);
+  } else if (auto *test = dyn_cast<llvm::ICmpInst>(&inst);
+             test && test->getOperand(0)->getType()->isPointerTy()) {
     result = raisePointerComparison(*test);
   } else if (auto *cast = dyn_cast<llvm::PtrToIntInst>(&inst)) {
     result = raisePointerToInteger(*cast);
@@ -245,6 +258,13 @@ Value Raiser::raiseIntrinsic(llvm::IntrinsicInst &call, ValueRange operands) {
     return copyFlags(call,
                      arith::AddFOp::create(builder, loc, product, operands[2]));
   }
+  if (id == Intrinsic::lround || id == Intrinsic::llround)
+    return arith::FPToSIOp::create(
+        builder, loc, type, math::RoundOp::create(builder, loc, operands[0]));
+  if (id == Intrinsic::powi && operands[1].getType().isInteger(32))
+    return LibmOp::create(builder, loc, type,
+                          type.isF32() ? "__powisf2" : "__powidf2", operands,
+                          Value());
   if (isLibmIntrinsic(id)) {
     StringRef callee = Intrinsic::getBaseName(id).split('.').second;
     return LibmOp::create(builder, loc, type,

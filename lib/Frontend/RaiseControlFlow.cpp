@@ -9,6 +9,7 @@
 
 #include "Raiser.h"
 
+#include "Fortran/Fortran.h"
 #include "SourceNames.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -32,7 +33,8 @@ bool Raiser::isReady(const Exit &exit) {
   llvm::Loop *loop = candidate.function.loops.getLoopFor(exit.target);
   if (loop && loop->getHeader() == exit.target)
     return loop->getParentLoop() == currentLoop;
-  return loop == currentLoop && exit.edges == llvm::pred_size(exit.target);
+  return loop == currentLoop && exit.edges + deadEdges.lookup(exit.target) ==
+                                    llvm::pred_size(exit.target);
 }
 
 /// Raises all that can be reached from `exits` alone in the current iteration.
@@ -79,12 +81,43 @@ Exits Raiser::raiseTerminator(llvm::BasicBlock *block) {
   if (auto *cases = dyn_cast<llvm::SwitchInst>(terminator))
     return raiseCases(*cases, cases->case_begin());
   auto *branch = cast<llvm::BranchInst>(terminator);
-  if (branch->isUnconditional())
+  if (const auto *bailout = candidate.function.bailouts.find(block))
+    raiseBailout(*bailout);
+  if (branch->isUnconditional() || skipStridedCopy(*branch))
     return {leave(block, branch->getSuccessor(0))};
   return raiseIf(
       getValue(branch->getCondition()),
       [&] { return advance({leave(block, branch->getSuccessor(0))}); },
       [&] { return advance({leave(block, branch->getSuccessor(1))}); });
+}
+
+/// Whether `branch` chooses flang's copy of a loop for contiguous arrays, as
+/// the preamble requires. The other copy is then left out.
+bool Raiser::skipStridedCopy(llvm::BranchInst &branch) {
+  llvm::nu::PreparedFunction &function = candidate.function;
+  if (!fortran || !llvm::nu::choosesByStride(branch, function.loops) ||
+      !branch.getSuccessor(1)->getSinglePredecessor() ||
+      !fortran->implies(branch.getCondition()))
+    return false;
+  SmallVector<llvm::BasicBlock *> dead, targets;
+  function.dominators.getDescendants(branch.getSuccessor(1), dead);
+  for (llvm::BasicBlock *block : dead)
+    for (llvm::BasicBlock *next : llvm::successors(block))
+      if (!llvm::is_contained(dead, next))
+        targets.push_back(next);
+  if (targets.size() != 1 ||
+      !function.postDominators.dominates(targets.front(), branch.getParent()))
+    return false;
+  ++deadEdges[targets.front()];
+  return true;
+}
+
+void Raiser::raiseBailout(const llvm::nu::Bailouts::Bailout &bailout) {
+  Value condition = getValue(bailout.condition);
+  if (dependsOnData(condition))
+    return refuse("it can be left early");
+  RequireOp::create(builder, loc,
+                    bailout.goesOnIf ? condition : negate(builder, condition));
 }
 
 Exits Raiser::raiseCases(llvm::SwitchInst &inst,

@@ -63,12 +63,13 @@ StringAttr Raiser::findStorageName(StringRef name) {
     else if (auto local = dyn_cast<LocalOp>(op))
       other = local.getName();
     isStored |=
-        other.consume_front(name) && (other.empty() || other.starts_with("."));
+        other.consume_front(name) &&
+        (other.empty() || other.starts_with(".") || other.starts_with("%"));
   });
   if (isStored)
     return builder.getStringAttr(name);
   for (auto [base, view] : views)
-    if (llvm::nu::isHeldBy(preamble.getOriginal(base), name))
+    if (llvm::nu::isHeldBy(getNamedBase(base), name))
       return view.getNameAttr();
   return llvm::nu::hasPlainVariable(candidate.function.original, name)
              ? nullptr
@@ -77,7 +78,10 @@ StringAttr Raiser::findStorageName(StringRef name) {
 
 void Raiser::markOuterIndices() {
   for (auto [position, argument] : llvm::enumerate(raised.arguments)) {
-    auto *phi = dyn_cast_or_null<llvm::PHINode>(argument);
+    // The variable of a Fortran loop is cut from its counter.
+    auto *cut = dyn_cast_or_null<llvm::TruncInst>(argument);
+    auto *phi =
+        dyn_cast_or_null<llvm::PHINode>(cut ? cut->getOperand(0) : argument);
     if (phi && phi->getType()->isIntegerTy() &&
         candidate.function.loops.isLoopHeader(phi->getParent()))
       raised.function->setArgAttr(position, outerIndexAttrName,

@@ -6,6 +6,7 @@
 #include "SourceNames.h"
 
 #include "Nu/Dialect/DeclaredStrides.h"
+#include "Nu/Dialect/RowTables.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/IR/PatternMatch.h"
@@ -45,6 +46,14 @@ static void noteDeclaredStrides(ViewOp view, llvm::Value *base,
                   DenseI64ArrayAttr::get(view.getContext(), strides));
 }
 
+static void noteFortranShape(ViewOp view, const llvm::nu::FortranShape &shape) {
+  Builder builder(view);
+  view->setAttr(declaredStridesAttrName,
+                builder.getDenseI64ArrayAttr(shape.strides));
+  view->setAttr(lowerBoundsAttrName,
+                builder.getDenseI64ArrayAttr(shape.lowerBounds));
+}
+
 /// The view and the subscripts of the element of `type` at `address`.
 std::pair<Value, SmallVector<Value>> Raiser::getElement(Address address,
                                                         Type type) {
@@ -55,6 +64,11 @@ std::pair<Value, SmallVector<Value>> Raiser::getElement(Address address,
     return {array, {flatten(address, size)}};
   }
 
+  RowTable *table = address.row ? findRowTable(address.base) : nullptr;
+  if (table) {
+    address.subscripts.insert(address.subscripts.begin(), address.row);
+    address.strides.insert(address.strides.begin(), 0);
+  }
   auto viewType =
       ViewType::get(builder.getContext(), type, address.strides.size());
   for (auto [base, view] : views)
@@ -63,15 +77,22 @@ std::pair<Value, SmallVector<Value>> Raiser::getElement(Address address,
         llvm::equal(view.getStaticStrides(), address.strides))
       return {view, address.subscripts};
 
-  std::string name = llvm::nu::getArrayName(preamble.getOriginal(address.base),
-                                            address.offset);
+  llvm::Value *source = getNamedBase(table ? table->base : address.base);
+  std::string name = llvm::nu::getArrayName(
+      source, table ? table->field : address.offset, candidate.function.copy);
   OpBuilder beforeRegion(raised.region);
   auto view = ViewOp::create(
       beforeRegion, loc, name.empty() ? "array" : name, type,
-      getValue(address.base), builder.getIndexAttr(address.offset),
+      table ? getTableArgument(*table) : getValue(address.base),
+      builder.getIndexAttr(address.offset),
       getAsIndexOpFoldResult(builder.getContext(), address.strides));
-  noteDeclaredStrides(view, preamble.getOriginal(address.base),
-                      candidate.function.copy.getDataLayout());
+  if (table)
+    view->setAttr(rowTableAttrName, builder.getI64IntegerAttr(table->stride));
+  else if (fortran)
+    noteFortranShape(
+        view, llvm::nu::getFortranShape(source, candidate.function.copy));
+  else
+    noteDeclaredStrides(view, source, candidate.function.copy.getDataLayout());
   views.emplace_back(address.base, view);
   return {view, address.subscripts};
 }
@@ -108,7 +129,7 @@ void Raiser::raiseAccess(llvm::Instruction &inst) {
   if (type.isInteger(1) || llvm::getLoadStoreAlignment(&inst).value() * 8 <
                                type.getIntOrFloatBitWidth())
     return refuse("it has a misaligned access");
-  Address address = getAddress(llvm::getLoadStorePointerOperand(&inst));
+  Address address = getAccessed(llvm::getLoadStorePointerOperand(&inst));
   noteAccess(address.base, inst, write);
   if (write)
     return store(getValue(write->getValueOperand()), address);
@@ -142,8 +163,8 @@ void Raiser::raiseFill(llvm::MemIntrinsic &fill) {
   if (fill.isVolatile() || size == 0 || size > INT32_MAX)
     return refuse(llvm::nu::describeCall(fill));
 
-  Address target = getAddress(fill.getRawDest());
-  Address source = copy ? getAddress(copy->getRawSource()) : target;
+  Address target = getAccessed(fill.getRawDest());
+  Address source = copy ? getAccessed(copy->getRawSource()) : target;
   uint64_t word =
       std::gcd(std::gcd(size, 8), fill.getDestAlign().valueOrOne().value());
   if (copy)

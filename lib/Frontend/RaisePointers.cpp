@@ -79,10 +79,13 @@ Address Raiser::getAddress(llvm::Value *pointer) {
     return address;
   if (auto *gep = dyn_cast<llvm::GEPOperator>(pointer)) {
     address = raiseOffset(*gep);
+  } else if (llvm::Value *invariant = preamble.getInvariant(pointer);
+             invariant && invariant != pointer) {
+    address = getAddress(invariant);
+  } else if (std::optional<Address> row = getRowAddress(pointer)) {
+    address = *row;
   } else if (candidate.defines(pointer)) {
-    if (llvm::Value *invariant = preamble.getInvariant(pointer))
-      address = getAddress(invariant);
-    else if (isa<llvm::AllocaInst>(pointer))
+    if (isa<llvm::AllocaInst>(pointer))
       refuse("it declares an array of variable length");
     else if (std::string name = llvm::nu::getSourceName(pointer); !name.empty())
       refuse("the pointer '" + name + "' cannot be read ahead of it", advice);
@@ -90,6 +93,28 @@ Address Raiser::getAddress(llvm::Value *pointer) {
       refuse("it uses a pointer that cannot be read ahead of it", advice);
   }
   return addresses[pointer] = address;
+}
+
+/// The address of a load, a store or a fill.
+Address Raiser::getAccessed(llvm::Value *pointer) {
+  const auto *place = fortran ? fortran->find(pointer) : nullptr;
+  if (!place)
+    return getAddress(pointer);
+  ExactMath math = exact();
+  Address address{place->base};
+  for (const auto &[monomial, bytes] : place->bytes.getTerms()) {
+    Value product = math.constant(1, builder.getI64Type());
+    for (Symbol symbol : monomial)
+      product = math.build<arith::MulIOp>(
+          math.widen(getValue(fortran->getFactor(symbol))), product);
+    address.add(product, bytes);
+  }
+  return address;
+}
+
+/// The value of the source that `base` stands for.
+llvm::Value *Raiser::getNamedBase(llvm::Value *base) const {
+  return preamble.getOriginal(fortran ? fortran->getUnshifted(base) : base);
 }
 
 /// The array that `choice` points into, and a number of bytes that divides its
@@ -111,7 +136,7 @@ Raiser::findBaseAndUnit(llvm::Instruction &choice) {
       sources.insert(gep->getPointerOperand());
     } else if (!candidate.defines(source)) {
       if (!isa<llvm::UndefValue>(source))
-        bases.insert(source);
+        bases.insert(getWholeAddress(source).base);
     } else if (auto *phi = dyn_cast<llvm::PHINode>(source)) {
       sources.insert_range(phi->incoming_values());
     } else if (auto *select = dyn_cast<llvm::SelectInst>(source)) {
@@ -119,7 +144,7 @@ Raiser::findBaseAndUnit(llvm::Instruction &choice) {
     } else if (llvm::Value *invariant = preamble.getInvariant(source)) {
       sources.insert(invariant);
     } else {
-      bases.insert(getAddress(source).base);
+      bases.insert(getWholeAddress(source).base);
     }
   }
   return {bases.size() == 1 ? bases.front() : nullptr,
@@ -165,8 +190,8 @@ void Raiser::bindChoice(llvm::Instruction &choice, Value value) {
 Value Raiser::raisePointerComparison(llvm::ICmpInst &test) {
   if (llvm::Value *invariant = preamble.getInvariant(&test))
     return getValue(invariant);
-  Address lhs = getAddress(test.getOperand(0)),
-          rhs = getAddress(test.getOperand(1));
+  Address lhs = getWholeAddress(test.getOperand(0)),
+          rhs = getWholeAddress(test.getOperand(1));
   if (obstacle)
     return nullptr;
   int64_t unit = std::max<int64_t>(std::gcd(lhs.getUnit(), rhs.getUnit()), 1);
@@ -187,7 +212,7 @@ Value Raiser::raisePointerComparison(llvm::ICmpInst &test) {
 }
 
 Value Raiser::raisePointerToInteger(llvm::PtrToIntInst &cast) {
-  Address address = getAddress(cast.getPointerOperand());
+  Address address = getWholeAddress(cast.getPointerOperand());
   Type type = getType(cast.getType());
 
   if (obstacle)

@@ -3,6 +3,7 @@
 #ifndef NU_FRONTEND_RAISER_H
 #define NU_FRONTEND_RAISER_H
 
+#include "Fortran/Subscripts.h"
 #include "Induction.h"
 #include "Raise.h"
 
@@ -14,10 +15,23 @@ struct Address {
   int64_t offset = 0;
   SmallVector<Value> subscripts;
   SmallVector<int64_t, 3> strides;
+  /// If `base` stands for all the pointers of a table, the number of this one.
+  Value row;
 
   void add(Value subscript, int64_t stride);
   /// The largest number of bytes that divides every term; zero without terms.
   int64_t getUnit() const;
+};
+
+/// Pointers that the nest loads by a subscript, as from a `double **`.
+struct RowTable {
+  /// One of those loads, which stands for them all.
+  llvm::LoadInst *example;
+  /// The pointers lie at `base + field + k * stride`.
+  llvm::Value *base;
+  int64_t field, stride;
+  /// `base + field`, once it is needed.
+  Value argument;
 };
 
 /// A way out of the code raised so far. Of several, exactly one is taken.
@@ -62,6 +76,8 @@ private:
   Exits raiseBlock(const Exit &entry);
   void raiseStraightCode(llvm::BasicBlock *block, ValueRange phis);
   Exits raiseTerminator(llvm::BasicBlock *block);
+  bool skipStridedCopy(llvm::BranchInst &branch);
+  void raiseBailout(const llvm::nu::Bailouts::Bailout &bailout);
   Exits raiseCases(llvm::SwitchInst &inst, llvm::SwitchInst::CaseIt next);
   Exits raiseIf(Value condition, function_ref<Exits()> raiseThen,
                 function_ref<Exits()> raiseElse);
@@ -92,6 +108,8 @@ private:
 
   // RaisePointers.cpp
   Address getAddress(llvm::Value *pointer);
+  Address getAccessed(llvm::Value *pointer);
+  llvm::Value *getNamedBase(llvm::Value *base) const;
   Address raiseOffset(llvm::GEPOperator &gep);
   std::pair<llvm::Value *, int64_t> findBaseAndUnit(llvm::Instruction &choice);
   Value flatten(const Address &address, int64_t unit);
@@ -99,6 +117,14 @@ private:
   void bindChoice(llvm::Instruction &choice, Value value);
   Value raisePointerComparison(llvm::ICmpInst &test);
   Value raisePointerToInteger(llvm::PtrToIntInst &cast);
+
+  // RaiseRows.cpp
+  void findRowTables();
+  std::optional<Address> getRowAddress(llvm::Value *pointer);
+  Address getWholeAddress(llvm::Value *pointer);
+  RowTable *findRowTable(llvm::Value *base);
+  Value getTableArgument(RowTable &table);
+  void checkRowTables();
 
   // RaiseMemory.cpp
   std::pair<Value, SmallVector<Value>> getElement(Address address, Type type);
@@ -112,6 +138,7 @@ private:
 
   llvm::nu::Candidate &candidate;
   llvm::nu::Preamble &preamble;
+  std::optional<llvm::nu::FortranSubscripts> fortran;
   RaisedCandidate raised;
   std::optional<llvm::nu::Obstacle> obstacle;
 
@@ -126,6 +153,9 @@ private:
   DenseMap<llvm::Value *, Value> values;
   DenseMap<llvm::Value *, Address> addresses;
   DenseMap<Attribute, Value> constants;
+  /// How many of the edges into a block come from code that is skipped.
+  DenseMap<llvm::BasicBlock *, unsigned> deadEdges;
+  SmallVector<RowTable, 0> rowTables;
   SmallVector<Variable> variables;
   SmallVector<std::pair<DirectiveOp, DoOp>> directives;
 

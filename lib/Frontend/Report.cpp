@@ -58,6 +58,41 @@ void Report::send(DiagnosticSeverity severity, const Remark &remark) {
     send(DS_Note, note);
 }
 
+namespace {
+class RuntimeRemarkFilter : public DiagnosticHandler {
+public:
+  explicit RuntimeRemarkFilter(std::unique_ptr<DiagnosticHandler> host)
+      : host(std::move(host)) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &info) override {
+    const auto *remark = dyn_cast<DiagnosticInfoOptimizationBase>(&info);
+    return (remark && remark->getFunction().getName().starts_with("__nu_")) ||
+           host->handleDiagnostics(info);
+  }
+  bool isAnalysisRemarkEnabled(StringRef pass) const override {
+    return host->isAnalysisRemarkEnabled(pass);
+  }
+  bool isMissedOptRemarkEnabled(StringRef pass) const override {
+    return host->isMissedOptRemarkEnabled(pass);
+  }
+  bool isPassedOptRemarkEnabled(StringRef pass) const override {
+    return host->isPassedOptRemarkEnabled(pass);
+  }
+  bool isAnyRemarkEnabled() const override {
+    return host->isAnyRemarkEnabled();
+  }
+
+private:
+  std::unique_ptr<DiagnosticHandler> host;
+};
+} // namespace
+
+void hideRuntimeRemarks(LLVMContext &context) {
+  if (context.getDiagHandlerPtr()->isAnyRemarkEnabled())
+    context.setDiagnosticHandler(
+        std::make_unique<RuntimeRemarkFilter>(context.getDiagnosticHandler()));
+}
+
 void printReport(ArrayRef<Remark> remarks, StringRef file, raw_ostream &os) {
   using Position = std::tuple<StringRef, unsigned, unsigned>;
   std::map<Position, SetVector<StringRef>> texts;

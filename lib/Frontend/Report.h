@@ -43,6 +43,9 @@ private:
   std::set<std::pair<const void *, std::string>> shown;
 };
 
+/// Keeps `-Rpass` and its kin quiet about Nu's runtime.
+void hideRuntimeRemarks(LLVMContext &context);
+
 /// Prints `remarks` in clang's style, by line, and each once. Those without a
 /// location are put down to `file`.
 void printReport(ArrayRef<mlir::nu::Remark> remarks, StringRef file,

@@ -29,13 +29,13 @@ void opaque(int n, double *a) {
     show(a[i]); // expected-note {{here}}
 }
 
-void rowPointers(int n, double **a) {
+void rowPointers(int n, double **a, const int *order) {
 // expected-error@+1 {{the pointer 'a[]' cannot be read ahead of it}}
 #pragma nu tile(8, 8)
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
       // expected-note@+1 {{rows that are reached through pointers may overlap}}
-      a[i][j] = 0;
+      a[order[i]][j] = 0;
 }
 
 void uncounted(int n, double *a) {

@@ -49,9 +49,9 @@ struct Filter {
 };
 
 // CHECK-LABEL: func.func @field
-// CHECK:       nu.directive varies(%[[RADIUS:[^ ]*radius]] : i16 in 1, 2)
+// CHECK:       arith.extsi %[[RADIUS:[^ ]*radius]] : i16
+// CHECK:       nu.directive varies(%[[RADIUS]] : i16 in 1, 2)
 // CHECK-NEXT:  nu.directive stage("f->weights")
-// CHECK:       arith.extsi %[[RADIUS]] : i16
 void field(int n, double *restrict a, const struct Filter *f) {
 #pragma nu varies(f->radius in 1, 2) stage(f -> weights)
   for (int i = 0; i < n; i++)

@@ -39,10 +39,10 @@ void misaligned(int n, struct Packed *p) {
     p[i].value = 0;
 }
 
-void rowPointers(int n, double **rows) {
+void rowPointers(int n, double **rows, const int *order) {
   // CHECK: :[[#@LINE+1]]:3: remark: left as written: the pointer 'rows[]' cannot be read ahead of it
   for (int i = 0; i < n; i++)
-    rows[i][0] = 0;
+    rows[order[i]][0] = 0;
 }
 
 void swaps(int n, double *a, double *b) {

@@ -3,9 +3,16 @@
 # Fails unless SOURCE prints the same after COMPILER -O3 as after clang -O1, for
 # each vector width that the host has, on several thread counts. With
 # WIDTHS=widest or WIDTHS=narrowest in the environment, it tries only that one.
+# For C++ and Fortran, clang++ and flang take the place of clang.
 set -euo pipefail
 compiler=$1 source=$2 temporary=$3
 shift 3
+
+case $source in
+*.cpp) host=clang++-22 ;;
+*.[fF] | *.[fF]90) host=flang-22 ;;
+*) host=clang-22 ;;
+esac
 
 targets=(-mcpu=native)
 if [[ $(uname -m) == x86_64 ]]; then
@@ -22,7 +29,7 @@ ulimit -t 30
 
 clang-22 -O1 -c "$(dirname "$0")/buffers.c" -o "$temporary.buffers.o"
 inputs=(-ffp-contract=off "$@" "$source" "$temporary.buffers.o" -lm)
-clang-22 -O1 "${inputs[@]}" -o "$temporary.clang"
+"$host" -O1 "${inputs[@]}" -o "$temporary.clang"
 "$temporary.clang" >"$temporary.expected"
 test -s "$temporary.expected"
 

@@ -16,6 +16,14 @@ std::string spell(Value value);
 /// The element that a `nu.load` or `nu.store` touches, such as `a[i][n - j]`.
 std::string spellElement(Operation *access);
 
+/// The lower bounds of the array of a `nu.load` or `nu.store`, if it is
+/// Fortran's. `access` may be null.
+std::optional<ArrayRef<int64_t>> findLowerBounds(Operation *access);
+
+/// `a(i, j)`.
+std::string spellFortranElement(StringRef array,
+                                ArrayRef<std::string> subscripts);
+
 } // namespace mlir::nu
 
 #endif // NU_ANALYSIS_SPELLING_H

@@ -2,6 +2,8 @@
 
 #include "Offloading.h"
 
+#include "Nu/Dialect/RowTables.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -36,8 +38,13 @@ private:
   Interval getInterval(const Term &term);
   Interval getSum(ArrayRef<Term> terms, int64_t offset);
   void requireShape(const Array &array);
+  Interval getOffsets(Value base);
+  Value getAddress(Value base);
   Interval getAddresses(Value base);
   void requireDisjoint();
+  Value getWork();
+  SmallVector<Value> describeRows(Value base);
+  void requireRowsApart();
 
   Emission &emission;
   ImplicitLocOpBuilder &builder;
@@ -80,22 +87,34 @@ void GuardEmitter::requireShape(const Array &array) {
   }
 }
 
-Interval GuardEmitter::getAddresses(Value base) {
+/// The bytes that are reached from `base`, or from each pointer of its table.
+Interval GuardEmitter::getOffsets(Value base) {
   Interval all;
   for (const Array &array : emission.model.arrays) {
     if (array.base != base)
       continue;
-    Interval bytes = getSum(array.dimensions, array.offset);
+    Interval bytes = getSum(
+        ArrayRef(array.dimensions).drop_front(getRowTableStride(base) != 0),
+        array.offset);
     bytes.high = fold<arith::AddIOp>(
         bytes.high, indices.getConstant(getBytes(array.elementType) - 1));
     all = !all.low ? bytes
                    : Interval{fold<arith::MinSIOp>(all.low, bytes.low),
                               fold<arith::MaxSIOp>(all.high, bytes.high)};
   }
-  Value address = LLVM::FreezeOp::create(
+  return all;
+}
+
+Value GuardEmitter::getAddress(Value base) {
+  return LLVM::FreezeOp::create(
       builder,
       LLVM::PtrToIntOp::create(builder, builder.getI64Type(),
                                emission.invariants.lookupOrDefault(base)));
+}
+
+Interval GuardEmitter::getAddresses(Value base) {
+  Interval all = getOffsets(base);
+  Value address = getAddress(base);
   auto toAddress = [&](Value bytes) {
     return fold<arith::AddIOp>(
         address,
@@ -110,6 +129,8 @@ void GuardEmitter::requireDisjoint() {
   SetVector<Value> bases;
   llvm::MapVector<Value, DenseSet<Value>> partners;
   for (auto [a, b] : emission.model.guard.disjoint) {
+    if (getRowTableStride(a) || getRowTableStride(b))
+      continue;
     bases.insert(a);
     bases.insert(b);
     partners[a].insert(b);
@@ -153,6 +174,85 @@ void GuardEmitter::requireDisjoint() {
       indices.getBool(false));
 }
 
+/// How many statements the nest runs. Directives hold at any size.
+Value GuardEmitter::getWork() {
+  Value work =
+      indices.getConstant(emission.model.directives.empty() ? 0 : maxParameter);
+  for (const Statement *statement : emission.model.source)
+    work = fold<arith::AddIOp>(
+        indices.emitVolume(statement->domain, statement->loops.size()), work);
+  return work;
+}
+
+/// The fields of the runtime's `Rows`.
+SmallVector<Value> GuardEmitter::describeRows(Value base) {
+  int64_t stride = getRowTableStride(base);
+  bool isWritten = false;
+  isl::set rows;
+  for (const Array &array : emission.model.arrays) {
+    if (array.base != base)
+      continue;
+    isWritten |= array.isWritten;
+    const isl::set &values = array.dimensions.front().values;
+    rows = rows.is_null() ? values : rows.unite(values);
+  }
+  Value zero = indices.getConstant(0);
+  Interval bytes = getOffsets(base);
+  return {getAddress(base),
+          indices.getConstant(stride),
+          stride ? indices.emitLowest(rows, 0) : zero,
+          stride ? indices.emitHighest(rows, 0) : zero,
+          bytes.low,
+          bytes.high,
+          indices.getConstant(isWritten)};
+}
+
+/// Has the runtime compare the rows of each table with each other, and with the
+/// arrays that may reach them.
+void GuardEmitter::requireRowsApart() {
+  SetVector<Value> bases;
+  for (const Array &array : emission.model.arrays)
+    if (array.base && getRowTableStride(array.base))
+      bases.insert(array.base);
+  if (bases.empty())
+    return;
+  // Any store might change a table.
+  for (const Array &array : emission.model.arrays)
+    if (array.base && array.isWritten &&
+        llvm::all_of(array.dimensions, std::mem_fn(&Term::isBounded)))
+      bases.insert(array.base);
+  for (auto [a, b] : emission.model.guard.disjoint)
+    if (getRowTableStride(a) || getRowTableStride(b))
+      bases.insert_range(ArrayRef{a, b});
+  SmallVector<Value> fields;
+  for (Value base : bases)
+    fields.append(describeRows(base));
+
+  Type i64 = builder.getI64Type();
+  auto pointer = builder.getType<LLVM::LLVMPointerType>();
+  auto toI64 = [&](Value value) {
+    return value.getType() == i64
+               ? value
+               : builder.createOrFold<arith::IndexCastOp>(i64, value);
+  };
+  auto count = [&](size_t size) {
+    return toI64(indices.getConstant(static_cast<int64_t>(size)));
+  };
+  checked.require(emission.emitIfOrZero(checked.isValid(), [&]() -> Value {
+    Value list =
+        LLVM::AllocaOp::create(builder, pointer, i64, count(fields.size()));
+    for (auto [position, field] : llvm::enumerate(fields))
+      LLVM::StoreOp::create(builder, toI64(field),
+                            LLVM::GEPOp::create(builder, pointer, i64, list,
+                                                ValueRange(count(position))));
+    auto call = LLVM::CallOp::create(
+        builder, TypeRange(i64), rowCheckName,
+        ValueRange{list, count(bases.size()), toI64(getWork())});
+    return arith::CmpIOp::create(builder, arith::CmpIPredicate::ne,
+                                 call.getResult(), count(0));
+  }));
+}
+
 void GuardEmitter::emit() {
   const Guard &guard = emission.model.guard;
   checked.require(indices.emitTest(guard.assumed));
@@ -170,6 +270,7 @@ void GuardEmitter::emit() {
         (array.isWritten || needsShapeToCopy(emission.plan, array)))
       requireShape(array);
   requireDisjoint();
+  requireRowsApart();
 }
 
 void nu::emitGuard(Emission &emission, CheckedArithmetic &checked) {

@@ -1,0 +1,34 @@
+//===- Fortran.h - What sets flang's output apart from clang's ------------===//
+
+#ifndef NU_LIB_FRONTEND_FORTRAN_FORTRAN_H
+#define NU_LIB_FRONTEND_FORTRAN_FORTRAN_H
+
+#include "Nu/Frontend/Message.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+
+namespace llvm::nu {
+
+bool isFortran(const Module &module);
+
+/// Names the user's source in `module`, in place of flang's placeholder and of
+/// nu-fc's copy, and turns the calls of FortranMarkers.h into plain markers.
+void adoptFortranModule(Module &module);
+
+/// Shows a message as flang would, which has no way to place those of a pass.
+void printFortranMessage(const Message &message);
+
+/// flang counts down the iterations of a loop beside its variable. This makes
+/// each loop compare the variable with its last value, as C would.
+void rewriteDoLoops(Function &function);
+
+/// Whether `branch` chooses between flang's copies of a loop for contiguous
+/// arrays, on its first edge, and for any.
+bool choosesByStride(const BranchInst &branch, const LoopInfo &loops);
+
+/// Whether `loop` is flang's copy for arrays that are not contiguous.
+bool isStridedCopy(const Loop &loop, const LoopInfo &loops);
+
+} // namespace llvm::nu
+
+#endif // NU_LIB_FRONTEND_FORTRAN_FORTRAN_H

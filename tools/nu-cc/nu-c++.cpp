@@ -1,0 +1,9 @@
+//===- nu-c++.cpp - clang++, with Nu's plugins ----------------------------===//
+
+#include "Driver.h"
+
+const char *const llvm::nu::driverName = "nu-c++";
+
+int main(int argc, char **argv) {
+  llvm::nu::becomeClang(NU_HOST_TOOLS "/clang++", {argc, argv});
+}

@@ -1,0 +1,210 @@
+//===- nu-fc.cpp - flang, with Nu's plugin --------------------------------===//
+//
+// flang has no way to hand on a directive that it does not know. So it is given
+// a marked copy of each source that has `!$nu` lines.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Driver.h"
+#include "MarkFortran.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
+
+using namespace llvm;
+using namespace llvm::nu;
+
+const char *const llvm::nu::driverName = "nu-fc";
+
+namespace {
+/// The marked copies of one command's sources, in a temporary folder.
+class Copies {
+public:
+  explicit Copies(ArrayRef<const char *> arguments);
+  Copies(const Copies &) = delete;
+  ~Copies() {
+    if (!folder.empty())
+      (void)sys::fs::remove_directories(folder);
+  }
+
+  /// The command line with each source that needs a copy replaced by it.
+  Arguments substitute();
+  bool isEmpty() const { return count == 0; }
+
+  bool hasSources = false;
+  /// Also true of a source that nu-fc has preprocessed.
+  bool hasMarkers = false;
+
+private:
+  std::optional<SourceForm> findForm(StringRef path, StringRef language) const;
+  std::optional<std::string> mark(StringRef path, SourceForm form);
+  std::optional<std::string> markIncluded(StringRef name, StringRef includer,
+                                          SourceForm form);
+  std::string write(StringRef path, StringRef text);
+
+  ArrayRef<const char *> arguments;
+  SmallVector<StringRef> includeFolders;
+  std::optional<bool> isFixed;
+  size_t fixedWidth = SourceForm().width;
+  /// The files whose include lines are being followed.
+  SmallVector<sys::fs::UniqueID> open;
+  SmallString<64> folder;
+  unsigned count = 0;
+};
+} // namespace
+
+Copies::Copies(ArrayRef<const char *> arguments) : arguments(arguments) {
+  StringRef previous;
+  for (StringRef argument : arguments) {
+    if (std::exchange(previous, argument) == "-I" ||
+        (argument.consume_front("-I") && !argument.empty()))
+      includeFolders.push_back(argument);
+    else if (is_contained({"-ffixed-form", "-ffree-form"}, argument))
+      isFixed = argument == "-ffixed-form";
+    else if (argument.consume_front("-ffixed-line-length") &&
+             (!to_integer(argument.substr(1), fixedWidth) || fixedWidth < 7))
+      fixedWidth = StringRef::npos;
+  }
+}
+
+/// Nothing unless `path` is Fortran, by its name or by the last `-x`.
+std::optional<SourceForm> Copies::findForm(StringRef path,
+                                           StringRef language) const {
+  std::string suffix = sys::path::extension(path).lower();
+  bool looksFixed =
+      is_contained({".f", ".f77", ".for", ".fpp", ".ftn"}, StringRef(suffix));
+  bool looksFree = is_contained(
+      {".f90", ".f95", ".f03", ".f08", ".f18", ".cuf"}, StringRef(suffix));
+  if (language == "none" ? !looksFixed && !looksFree
+                         : !language.starts_with("f95"))
+    return std::nullopt;
+  return SourceForm{isFixed.value_or(looksFixed), fixedWidth};
+}
+
+/// The copy keeps the file's name, from which flang derives others.
+std::string Copies::write(StringRef path, StringRef text) {
+  std::error_code error;
+  if (folder.empty())
+    error = sys::fs::createUniqueDirectory("nu-fc", folder);
+  SmallString<128> copy(folder);
+  sys::path::append(copy, Twine(count++));
+  if (!error)
+    error = sys::fs::create_directory(copy);
+  sys::path::append(copy, sys::path::filename(path));
+  sys::RemoveFileOnSignal(copy);
+  if (Error failure = error ? errorCodeToError(error)
+                            : writeToOutput(copy, [&](raw_ostream &stream) {
+                                stream << text;
+                                return Error::success();
+                              }))
+    fail("cannot write a copy of '" + path +
+         "': " + toString(std::move(failure)));
+  return copy.str().str();
+}
+
+std::optional<std::string> Copies::mark(StringRef path, SourceForm form) {
+  sys::fs::UniqueID file;
+  // What cannot be read twice, or at all, is flang's to read or to report.
+  if (!sys::fs::is_regular_file(path) || sys::fs::getUniqueID(path, file) ||
+      is_contained(open, file))
+    return std::nullopt;
+  auto source = MemoryBuffer::getFile(path);
+  if (!source)
+    return std::nullopt;
+  open.push_back(file);
+  std::optional<std::string> marked =
+      markFortran((*source)->getBuffer(), path, form, [&](StringRef name) {
+        return markIncluded(name, path, form);
+      });
+  open.pop_back();
+  hasMarkers |=
+      marked || (*source)->getBuffer().contains_insensitive("nu_marker");
+  if (!marked)
+    return std::nullopt;
+  return write(path, *marked);
+}
+
+std::optional<std::string>
+Copies::markIncluded(StringRef name, StringRef includer, SourceForm form) {
+  SmallVector<StringRef> folders{sys::path::parent_path(includer)};
+  folders.append(includeFolders);
+  folders.push_back("");
+  for (StringRef searched : folders) {
+    SmallString<128> path(sys::path::is_absolute(name) ? "" : searched);
+    sys::path::append(path, name);
+    if (sys::fs::exists(path))
+      return mark(path, form);
+  }
+  return std::nullopt;
+}
+
+Arguments Copies::substitute() {
+  Arguments added, kept;
+  StringRef previous, language = "none";
+  for (const char *argument : arguments) {
+    StringRef text = argument, option = std::exchange(previous, argument);
+    if (option == "-x" || (text.consume_front("-x") && !text.empty()))
+      language = text;
+    std::optional<SourceForm> form = findForm(argument, language);
+    std::optional<std::string> copy =
+        form && option != "-o" ? mark(argument, *form) : std::nullopt;
+    kept.push_back(copy ? save(*copy) : argument);
+    hasSources |= form.has_value();
+    if (!copy)
+      continue;
+    // The copy still includes the files that lie beside the source.
+    StringRef home = sys::path::parent_path(argument);
+    added.append({"-I", home.empty() ? "." : save(home), "-mllvm",
+                  save("-nu-copy=" + *copy), "-mllvm",
+                  save(Twine("-nu-copy=") + argument)});
+  }
+  added.append(kept);
+  return added;
+}
+
+static bool links(ArrayRef<const char *> arguments) {
+  return none_of(arguments, [](StringRef argument) {
+    return is_contained({"-c", "-S", "-E", "-fsyntax-only"}, argument);
+  });
+}
+
+static void addPlugin(const Request &request, Arguments &command) {
+  const char *plugin = request.findLibrary(NU_PLUGIN);
+  // Loading it early makes its options known.
+  command.append({save(Twine("-fpass-plugin=") + plugin), "-Xflang", "-load",
+                  "-Xflang", plugin});
+  for (const char *option : request.getPluginOptions())
+    command.append({"-mllvm", option});
+  if (request.needsMoreDebugInfo())
+    command.append({"-Xflang", "-debug-info-kind=standalone"});
+}
+
+int main(int argc, char **argv) {
+  Request request(argc, argv);
+  Arguments expanded = expandResponseFiles(request.passed);
+  Copies copies(expanded);
+  Arguments substituted = copies.substitute();
+
+  Arguments command{NU_HOST_TOOLS "/flang"};
+  if (copies.hasSources && (copies.hasMarkers || request.optimizesForSpeed ||
+                            !request.pluginOptions.empty()))
+    addPlugin(request, command);
+  if (links(expanded))
+    request.addLibraries(command);
+  command.append(copies.isEmpty() ? request.passed : substituted);
+  if (copies.isEmpty())
+    become(command);
+
+  std::string error;
+  int status =
+      sys::ExecuteAndWait(command.front(), to_vector_of<StringRef>(command),
+                          std::nullopt, {}, 0, 0, &error);
+  if (status < 0)
+    errs() << driverName << ": error: flang failed: " << error << '\n';
+  return status < 0 ? 1 : status;
+}
