@@ -37,6 +37,8 @@ nu_library(NuFrontend
   SourceNames.cpp
   Tidy.cpp
   TrimDebugInfo.cpp
+  UnrollShortLoops.cpp
+  UnswapPointers.cpp
   Variables.cpp
   WhileLoop.cpp
   LINK NuDialect NuTarget NuTransforms)

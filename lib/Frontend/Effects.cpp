@@ -13,6 +13,19 @@ bool isHint(const Instruction &inst) {
          isMarker(inst);
 }
 
+/// The functions of <math.h> whose effects LLVM does not state.
+static bool isUnmarkedMathCall(const CallBase &call) {
+  static constexpr StringLiteral names[] = {
+      "erfc",    "exp10", "j0",     "j1", "jn", "llrint",
+      "llround", "lrint", "lround", "y0", "y1", "yn"};
+  const Function &callee = *call.getCalledFunction();
+  StringRef name = callee.getName();
+  name.consume_back("f");
+  // The header promises that they do not throw, which a namesake would not.
+  return callee.isDeclaration() && call.doesNotThrow() && !call.isNoBuiltin() &&
+         is_contained(names, name);
+}
+
 bool isMathCall(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
   if (!callee || callee->isIntrinsic() || callee->isVarArg() ||
@@ -25,7 +38,7 @@ bool isMathCall(const CallBase &call) {
   };
   if (!all_of(callee->getFunctionType()->subtypes(), isNumber))
     return false;
-  if (isAssumedPure(call))
+  if (isAssumedPure(call) || isUnmarkedMathCall(call))
     return true;
   return callee->isDeclaration() && call.doesNotThrow() && call.willReturn() &&
          call.getMemoryEffects()

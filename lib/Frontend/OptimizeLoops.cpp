@@ -460,7 +460,10 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
     }
     auto prepared = std::make_unique<PreparedFunction>(
         *function, analyses,
-        /*dropsProbes=*/hasProbes(*function) && !options.checksAssumptions);
+        /*dropsProbes=*/hasProbes(*function) && !options.checksAssumptions,
+        marked.contains(function) ? Reshaping::None
+        : options.hasDevice       ? Reshaping::ForDevice
+                                  : Reshaping::ForHost);
     if (FunctionOptimizer(*prepared, nests, report, replay, options).run())
       improved.push_back(std::move(prepared));
   }

@@ -8,6 +8,7 @@
 #include "Fortran/Fortran.h"
 #include "LoopInliner.h"
 #include "Probes.h"
+#include "Reshape.h"
 #include "Tidy.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -119,7 +120,7 @@ static void settleContractions(Loop &nest) {
 
 PreparedFunction::PreparedFunction(Function &original,
                                    FunctionAnalysisManager &manager,
-                                   bool dropsProbes)
+                                   bool dropsProbes, Reshaping reshaping)
     : original(original), copy(copyFunction(original)),
       aliases(manager.getResult<TargetLibraryAnalysis>(original)),
       manager(manager), assumptions(copy),
@@ -143,6 +144,14 @@ PreparedFunction::PreparedFunction(Function &original,
   reuseFields(copy, aliases);
   simplify(copy, manager);
   removeUnreachableDefaults(copy);
+  if (reshaping != Reshaping::None) {
+    manager.invalidate(copy, PreservedAnalyses::none());
+    bool isChanged = unrollShortLoops(copy, manager);
+    if (reshaping == Reshaping::ForHost)
+      isChanged |= unswapPointers(copy, manager);
+    if (isChanged)
+      simplify(copy, manager);
+  }
   normalizeLoops();
   recomputeDominance();
   directed.analyze(copy, loops, dominators);

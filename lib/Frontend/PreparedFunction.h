@@ -15,6 +15,10 @@
 
 namespace llvm::nu {
 
+/// Which of the changes in Reshape.h are made. A device follows swapped
+/// pointers by itself.
+enum class Reshaping : uint8_t { None, ForDevice, ForHost };
+
 /// A copy of a function in which variables are SSA values, small functions that
 /// loops call are inlined, and loops are in simplified and closed form but not
 /// rotated. The copy is discarded unless it replaces the original.
@@ -22,7 +26,7 @@ class PreparedFunction {
 public:
   /// A copy that `dropsProbes` must not replace the original.
   PreparedFunction(Function &original, FunctionAnalysisManager &manager,
-                   bool dropsProbes);
+                   bool dropsProbes, Reshaping reshaping = Reshaping::None);
   ~PreparedFunction();
 
   /// Gives the original function the body of the copy, whose bailouts must have

@@ -1,0 +1,21 @@
+//===- Reshape.h - Loops that are raised better in another form -----------===//
+
+#ifndef NU_LIB_FRONTEND_RESHAPE_H
+#define NU_LIB_FRONTEND_RESHAPE_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace llvm::nu {
+
+/// Unrolls the short inner loops that stand for straight-line code: those over
+/// a small local array or a constant table, and sums over a window. The array
+/// can then become scalars, and the table's entries constants.
+bool unrollShortLoops(Function &function, FunctionAnalysisManager &manager);
+
+/// Gives a time loop that swaps pointers a copy of its body for each of their
+/// arrangements, so that each access stays within one array.
+bool unswapPointers(Function &function, FunctionAnalysisManager &manager);
+
+} // namespace llvm::nu
+
+#endif // NU_LIB_FRONTEND_RESHAPE_H
