@@ -259,6 +259,8 @@ Refusal ModelBuilder::build() {
   if (refusal)
     return refusal;
   model.guard.assumed = symbols.getUniverse();
+  for (auto [value, least, greatest] : model.inspected)
+    integers.defineBetween(value, least, greatest);
   enterBlock(*model.region.getBody(), {symbols.getUniverse()});
 
   SmallVector<Slice> slices = cutIntoSlices(model.region, runs, invariance);

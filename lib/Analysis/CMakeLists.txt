@@ -17,7 +17,9 @@ nu_library(NuAnalysis
   ModelAccesses.cpp
   PointsTo.cpp
   Polynomial.cpp
+  Ranges.cpp
   Reductions.cpp
+  Rows.cpp
   Schedule.cpp
   Shapes.cpp
   SideEffects.cpp

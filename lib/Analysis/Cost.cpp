@@ -3,6 +3,7 @@
 #include "Nu/Analysis/Cost.h"
 
 #include "Nu/Analysis/Legality.h"
+#include "Nu/Analysis/Ranges.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -60,12 +61,18 @@ int64_t nu::getLaneBytes(const Statement &statement) {
   int64_t widest = 1;
   for (const Access &access : statement.accesses)
     widest = std::max(widest, getBytes(access.value.getType()));
-  for (Operation *op : statement.findLiveOps())
-    for (Type type : op->getResultTypes())
-      if (type.isIntOrFloat())
+  Ranges ranges;
+  for (Operation *op : statement.findLiveOps()) {
+    for (Value result : op->getResults()) {
+      Type type = result.getType();
+      if (std::optional<Narrowing> narrowing = ranges.findNarrowing(result))
+        widest = std::max<int64_t>(widest, narrowing->width / 8);
+      else if (type.isIntOrFloat())
         widest = std::max(widest, isa<FloatType>(type)
                                       ? getBytes(type)
                                       : std::min<int64_t>(getBytes(type), 4));
+    }
+  }
   return widest;
 }
 

@@ -28,6 +28,18 @@ void Integers::define(Value index, const Polynomial &value) {
   forms[index] = {value};
 }
 
+void Integers::defineBetween(Value value, Value least, Value greatest) {
+  auto toAffine = [&](Value bound) {
+    return symbols.toAffine(symbols.getInvariant(bound))
+        .value_or(isl::pw_aff());
+  };
+  isl::pw_aff low = toAffine(least);
+  isl::pw_aff high = toAffine(greatest);
+  define(value, symbols.addUnknown([&](const isl::pw_aff &unknown) {
+    return unknown.ge_set(low).intersect(unknown.le_set(high));
+  }));
+}
+
 //===----------------------------------------------------------------------===//
 // Values
 //===----------------------------------------------------------------------===//
@@ -541,14 +553,22 @@ std::optional<isl::set> Integers::getCondition(Value condition,
                                                const isl::set &where) {
   domain = where;
   std::optional<Test> result = test(condition);
+  if (!result || llvm::any_of(result->operands, [&](const Form &operand) {
+        return symbols.dependsOnData(operand.value);
+      }))
+    return std::nullopt;
+  return getConditionOnData(condition, where);
+}
+
+std::optional<isl::set> Integers::getConditionOnData(Value condition,
+                                                     const isl::set &where) {
+  domain = where;
+  std::optional<Test> result = test(condition);
   if (!result)
     return std::nullopt;
   Form all;
-  for (const Form &operand : result->operands) {
-    if (symbols.dependsOnData(operand.value))
-      return std::nullopt;
+  for (const Form &operand : result->operands)
     all.inherit(operand);
-  }
   if (!require(all.needs))
     return std::nullopt;
   return result->holds;

@@ -20,6 +20,9 @@ public:
   /// Gives a loop's index its signed value.
   void define(Value index, const Polynomial &value);
 
+  /// Bounds a value that depends on data by two invariants.
+  void defineBetween(Value value, Value least, Value greatest);
+
   /// The signed value of `value` at the points of `domain`.
   Polynomial getSigned(Value value, const isl::set &domain);
 
@@ -30,6 +33,9 @@ public:
   /// The points of `domain` where `condition` is true, and perhaps some outside
   /// it. Fails if that depends on data or is not affine.
   std::optional<isl::set> getCondition(Value condition, const isl::set &domain);
+  /// The same, but it may also restrict the symbols of data.
+  std::optional<isl::set> getConditionOnData(Value condition,
+                                             const isl::set &domain);
   /// The same, but an invariant condition is a relation among the parameters,
   /// and not a parameter of its own.
   std::optional<isl::set> getRelation(Value condition, const isl::set &domain);

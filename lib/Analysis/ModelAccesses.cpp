@@ -52,6 +52,10 @@ void ModelBuilder::addStatement(const Slice &slice) {
 
 void ModelBuilder::defineUnknownIndices(DoOp loop, const isl::set &domain) {
   for (unsigned level = 0; level < loop.getDepth(); ++level) {
+    if (llvm::any_of(model.inspected, [&](auto &bounds) {
+          return bounds[0] == loop.getIndex(level);
+        }))
+      continue;
     int64_t step = getConstantIntValue(loop.getSteps()[level]).value_or(0);
     Polynomial first = integers.getSigned(loop.getLowerBounds()[level], domain);
     Polynomial end = integers.getSigned(loop.getUpperBounds()[level], domain);
@@ -89,7 +93,7 @@ void ModelBuilder::addNestedAccesses(Operation *op, Statement &statement,
 
   std::optional<isl::set> holds;
   if (auto branch = dyn_cast<scf::IfOp>(op))
-    holds = integers.getCondition(branch.getCondition(), domain);
+    holds = integers.getConditionOnData(branch.getCondition(), domain);
   for (Region &region : op->getRegions()) {
     isl::set inner = domain;
     if (holds)

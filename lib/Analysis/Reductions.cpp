@@ -2,6 +2,8 @@
 
 #include "Nu/Analysis/Reductions.h"
 
+#include "Nu/Dialect/Utils.h"
+
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -46,14 +48,28 @@ static MaybeKind getKind(Operation *op, unsigned position) {
       .Default([](Operation *) { return std::nullopt; });
 }
 
+/// Whether two values are one, or loads of a scalar with no store between them.
+static bool areSame(Value a, Value b) {
+  auto first = a.getDefiningOp<LoadOp>();
+  auto second = b.getDefiningOp<LoadOp>();
+  if (a == b || !first || !second || first.getView() != second.getView() ||
+      !first.getSubscripts().empty() || first->getBlock() != second->getBlock())
+    return a == b;
+  if (second->isBeforeInBlock(first))
+    std::swap(first, second);
+  return std::none_of(first->getIterator(), second->getIterator(),
+                      [](Operation &op) { return contains<StoreOp>(&op); });
+}
+
 /// The kind of `a < b ? a : b` and its relatives.
 static MaybeKind getExtremum(arith::SelectOp select) {
   Operation *test = select.getCondition().getDefiningOp();
   if (!isa_and_nonnull<arith::CmpFOp, arith::CmpIOp>(test))
     return std::nullopt;
   ValueRange arms = select->getOperands().drop_front();
-  bool picksLeft = llvm::equal(test->getOperands(), arms);
-  if (!picksLeft && !llvm::equal(test->getOperands(), llvm::reverse(arms)))
+  bool picksLeft = llvm::equal(test->getOperands(), arms, areSame);
+  if (!picksLeft &&
+      !llvm::equal(test->getOperands(), llvm::reverse(arms), areSame))
     return std::nullopt;
 
   auto pick = [&](bool isLess, Kind min, Kind max) {
@@ -141,19 +157,29 @@ std::optional<Update> nu::findUpdate(const Statement &statement,
                                      const Array *array) {
   Chain chain;
   DenseSet<Operation *> writes;
-  const Access *first = nullptr;
+  const auto *write =
+      llvm::find_if(statement.accesses, [&](const Access &access) {
+        return access.array == array && access.isWrite;
+      });
+  SmallVector<const Access *> accesses;
   for (const Access &access : statement.accesses) {
     if (access.array != array)
       continue;
-    first = first ? first : &access;
+    if (write == statement.accesses.end() || !write->subscripts ||
+        !access.subscripts)
+      return std::nullopt;
+    if (!access.isWrite && !access.cells.is_null() &&
+        access.cells.is_disjoint(write->cells).is_true())
+      continue;
     // Partial results reach the cell even if no iteration has touched it.
-    if (!access.subscripts || (access.isConditional && !array->isScratch()) ||
-        access.value.getType() != first->value.getType() ||
-        !llvm::equal(*access.subscripts, *first->subscripts,
+    if ((access.isConditional && !array->isScratch()) ||
+        access.value.getType() != write->value.getType() ||
+        !llvm::equal(*access.subscripts, *write->subscripts,
                      [](const isl::pw_aff &a, const isl::pw_aff &b) {
                        return a.is_equal(b).is_true();
                      }))
       return std::nullopt;
+    accesses.push_back(&access);
     if (access.isWrite)
       writes.insert(access.op);
     else
@@ -171,7 +197,7 @@ std::optional<Update> nu::findUpdate(const Statement &statement,
                chain.carriers.contains(access.value) == (access.array == array);
   if (!isChain || !chain.kind)
     return std::nullopt;
-  return Update{*chain.kind, chain.ops};
+  return Update{*chain.kind, chain.ops, accesses};
 }
 
 SmallVector<Pairs> nu::getPairsOfUpdate(const Schedule &schedule,

@@ -64,9 +64,13 @@ private:
 bool Unroller::isFixedBy(const SCEV *value, const Loop &nest) const {
   return !isa<SCEVCouldNotCompute>(value) &&
          !SCEVExprContains(value, [&](const SCEV *part) {
+           // A counter that runs on through inner loops is only known as a phi.
+           if (const auto *unknown = dyn_cast<SCEVUnknown>(part)) {
+             auto *counter = dyn_cast<PHINode>(unknown->getValue());
+             return !counter || counter->getParent() != nest.getHeader();
+           }
            const auto *index = dyn_cast<SCEVAddRecExpr>(part);
-           return isa<SCEVUnknown>(part) ||
-                  (index && !nest.contains(index->getLoop()));
+           return index && !nest.contains(index->getLoop());
          });
 }
 
@@ -95,17 +99,24 @@ std::optional<uint64_t> Unroller::getUnrolledSize(Loop &loop, const Loop &nest,
                                      : std::nullopt;
 }
 
-/// Whether `access` walks through a local array or a constant table.
+/// Whether the index of `nest` walks `access` through a local array or a
+/// constant table.
 bool Unroller::indexesTable(Instruction &access, const Loop &nest) {
   Value *pointer = getLoadStorePointerOperand(&access);
   if (!pointer || nest.isLoopInvariant(pointer))
     return false;
   const Value *array = getUnderlyingObject(pointer);
   const auto *table = dyn_cast<GlobalVariable>(array);
-  return (isa<AllocaInst>(array) || (table && table->isConstant() &&
-                                     table->hasDefinitiveInitializer())) &&
-         isFixedBy(evolution.removePointerBase(evolution.getSCEV(pointer)),
-                   nest);
+  if (!isa<AllocaInst>(array) &&
+      !(table && table->isConstant() && table->hasDefinitiveInitializer()))
+    return false;
+  const SCEV *offset = evolution.removePointerBase(evolution.getSCEV(pointer));
+  return isFixedBy(offset, nest) &&
+         SCEVExprContains(offset, [&](const SCEV *part) {
+           const auto *index = dyn_cast<SCEVAddRecExpr>(part);
+           return isa<SCEVUnknown>(part) ||
+                  (index && index->getLoop() == &nest);
+         });
 }
 
 /// Whether `nest` adds to a sum that the loop around it carries. The two make a

@@ -15,6 +15,7 @@ nu_library(NuPrimitives
   Forwarding.cpp
   Fuse.cpp
   Interchange.cpp
+  Isolate.cpp
   Merge.cpp
   Nest.cpp
   Normalize.cpp
@@ -42,6 +43,7 @@ nu_library(NuPrimitives
 nu_library(NuTransforms
   ArraySSAPass.cpp
   DirectivePasses.cpp
+  Inspection.cpp
   Optimize.cpp
   Passes.cpp
   Replay.cpp

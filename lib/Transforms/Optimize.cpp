@@ -2,6 +2,7 @@
 
 #include "Nu/Transforms/Optimize.h"
 
+#include "Inspection.h"
 #include "Report.h"
 
 #include "Nu/Dialect/Utils.h"
@@ -23,7 +24,46 @@ static Remark describeSteps(Location loc, ArrayRef<Step> steps) {
                          "; ")};
 }
 
-static Outcome replay(RegionOp region, const NestSchedule &given) {
+namespace {
+
+/// A region's model for schedules that are not directives.
+class AutomaticModel {
+public:
+  /// Inspects the data of a region that has no model otherwise, unless a device
+  /// may hold that data.
+  Refusal build(RegionOp region, const Machine &machine);
+
+  Schedule getSchedule() { return {*model, dependences}; }
+
+private:
+  Refusal tryToBuild(RegionOp region, ArrayRef<std::array<Value, 3>> inspected);
+
+  std::optional<Inspection> inspection;
+  std::unique_ptr<Model> model;
+  Dependences dependences;
+};
+
+} // namespace
+
+Refusal AutomaticModel::tryToBuild(RegionOp region,
+                                   ArrayRef<std::array<Value, 3>> inspected) {
+  model = std::make_unique<Model>(region);
+  model->favorsLikelySizes = true;
+  model->inspected.assign(inspected);
+  return buildModel(*model);
+}
+
+Refusal AutomaticModel::build(RegionOp region, const Machine &machine) {
+  Refusal refusal = tryToBuild(region, {});
+  if (!refusal || model->statements.empty() || model->isl.hasFailed() ||
+      machine.hasDevice)
+    return refusal;
+  ArrayRef<std::array<Value, 3>> bounds = inspection.emplace(region).bounds;
+  return bounds.empty() ? refusal : tryToBuild(region, bounds);
+}
+
+static Outcome replay(RegionOp region, const NestSchedule &given,
+                      const Machine &machine) {
   auto fail = [&](Location loc, const Twine &action, const Remark &reason) {
     return Outcome{
         .error = Remark{
@@ -37,12 +77,10 @@ static Outcome replay(RegionOp region, const NestSchedule &given) {
                 {loc, "it has directives of its own"});
   if (given.steps.empty())
     return refuse({loc, "its schedule has no steps"});
-  Model model(region);
-  model.favorsLikelySizes = true;
-  if (Refusal refusal = buildModel(model))
+  AutomaticModel model;
+  if (Refusal refusal = model.build(region, machine))
     return fail(given.locs[0], "schedule", *refusal);
-  Dependences dependences;
-  Schedule schedule(model, dependences);
+  Schedule schedule = model.getSchedule();
   for (auto [step, line] :
        llvm::zip_equal(given.steps, llvm::drop_begin(given.locs)))
     if (Refusal refusal = applyStep(schedule, step))
@@ -61,12 +99,11 @@ static Outcome replay(RegionOp region, const NestSchedule &given) {
 
 static Refusal scheduleAutomatically(RegionOp region, const Machine &machine,
                                      Outcome &outcome) {
-  Model model(region);
-  model.favorsLikelySizes = true;
-  if (Refusal refusal = buildModel(model))
+  AutomaticModel built;
+  if (Refusal refusal = built.build(region, machine))
     return refusal;
-  Dependences dependences;
-  Schedule schedule(model, dependences);
+  Schedule schedule = built.getSchedule();
+  const Model &model = schedule.getModel();
   SmallVector<Step> steps = autoSchedule(schedule, machine);
   outcome.remarks = describeSchedule(schedule);
   if (model.isl.hasFailed())
@@ -103,7 +140,7 @@ static Outcome offloadIfPossible(RegionOp region, Machine machine) {
 
 Outcome nu::optimizeRegion(RegionOp region, const OptimizeOptions &options) {
   if (options.given)
-    return replay(region, *options.given);
+    return replay(region, *options.given, options.machine);
   if (contains<DirectiveOp>(region))
     return applyDirectives(region, options.machine);
   return options.isAutomatic ? offloadIfPossible(region, options.machine)

@@ -1,6 +1,7 @@
 //===- Preload.cpp - Saves values before a loop overwrites them -----------===//
 
 #include "Editing.h"
+#include "StatementEditor.h"
 
 using namespace mlir;
 using namespace mlir::nu;
@@ -25,22 +26,13 @@ static bool isOverwritten(const Schedule &schedule, const Node &node,
 /// Points `read` at a new scalar, and returns the statement that fills that.
 static const Statement *saveAhead(Model &model, const Statement &statement,
                                   Access &read) {
-  Array &saved = model.arrays.emplace_back(
-      Array{read.array->name + ".old", read.value.getType()});
-  saved.isWritten = saved.isScalar = true;
-  SmallVector<isl::aff> counters;
-  for (unsigned d = 0; d < statement.loops.size(); ++d)
-    counters.push_back(dimension(statement.domain.space(), d));
-
   Access load = read;
   load.op = nullptr;
-  read.array = &saved;
-  read.subscripts.emplace(counters.begin(), counters.end());
-  read.cells = tupleOf(statement.domain.space(), counters)
-                   .as_map()
-                   .intersect_domain(statement.domain);
-  Access store = read;
-  store.op = nullptr;
+  Access store =
+      addScalar(model, statement, read.array->name + ".old", read.value);
+  read.array = store.array;
+  read.subscripts = store.subscripts;
+  read.cells = store.cells;
   store.isWrite = true;
 
   Statement &copy = model.statements.emplace_back(statement);

@@ -15,9 +15,9 @@ static std::optional<Statement> markUpdate(const Statement &statement,
   if (!update)
     return std::nullopt;
   Statement marked = statement;
-  for (Access &access : marked.accesses)
-    if (access.array == array)
-      access.reduction = update->kind;
+  for (const Access *access : update->accesses)
+    marked.accesses[access - statement.accesses.data()].reduction =
+        update->kind;
   // Partial sums may overflow where the whole does not.
   llvm::for_each(update->chain, allowOverflow);
   return marked;

@@ -3,6 +3,7 @@
 #include "StatementEditor.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
 
@@ -26,6 +27,21 @@ SmallVector<Mapping> nu::casesOf(const isl::map &map) {
         return isl::stat::ok();
       });
   return cases;
+}
+
+Access nu::addScalar(Model &model, const Statement &statement, StringRef name,
+                     Value value) {
+  Array &scalar = model.arrays.emplace_back(Array{name.str(), value.getType()});
+  scalar.isWritten = scalar.isScalar = true;
+  SmallVector<isl::aff> counters;
+  for (unsigned d = 0; d < statement.loops.size(); ++d)
+    counters.push_back(dimension(statement.domain.space(), d));
+  Access read{.array = &scalar, .isWrite = false, .value = value};
+  read.subscripts.emplace(counters.begin(), counters.end());
+  read.cells = tupleOf(statement.domain.space(), counters)
+                   .as_map()
+                   .intersect_domain(statement.domain);
+  return read;
 }
 
 void nu::removeDeadCode(Statement &statement) {
@@ -82,8 +98,7 @@ StatementEditor::StatementEditor(Model &model, const Statement &original,
   edited.domain = edited.domain.intersect(domain);
   OpBuilder builder(original.loc.getContext());
   builder.setInsertionPointToEnd(&block);
-  IRMapping mapping;
-  edited.accesses = clone(original, builder, mapping);
+  edited.accesses = clone(original, builder, copies);
   SmallVector<Value> values;
   for (const Access &access :
        llvm::make_filter_range(edited.accesses, isResult))
@@ -119,6 +134,65 @@ void StatementEditor::eraseWrite(const Access &write) {
         llvm::count_if(ArrayRef(edited.accesses.begin(), &erased), isResult));
   // The other accesses keep their places until the end.
   erased = {};
+}
+
+void StatementEditor::addRead(const Access &read) {
+  Value value = block.addArgument(read.value.getType(), read.value.getLoc());
+  copies.lookup(read.value).replaceAllUsesWith(value);
+  edited.accesses.emplace_back(read).value = value;
+}
+
+void StatementEditor::addWrite(const Access &write) {
+  results->insertOperands(results->getNumOperands(),
+                          copies.lookup(write.value));
+  edited.accesses.push_back(write);
+}
+
+Value StatementEditor::getZero(Type type) {
+  OpBuilder builder(&block.front());
+  return arith::ConstantOp::create(builder, original.loc,
+                                   builder.getZeroAttr(type));
+}
+
+void StatementEditor::dropValue(Value value) {
+  copies.lookup(value).replaceAllUsesWith(getZero(value.getType()));
+}
+
+void StatementEditor::erase(Operation *op) {
+  Operation *copy = copies.lookup(op);
+  for (Access &access : edited.accesses)
+    if (access.op && copy->isAncestor(access.op))
+      access = {};
+  copy->erase();
+}
+
+/// Makes each condition around the value of `result` yield it.
+void StatementEditor::passOutOfConditions(OpOperand &result) {
+  auto isNested = [&](Value value) {
+    return value.getParentBlock() != &block &&
+           block.findAncestorOpInBlock(*value.getParentBlock()->getParentOp());
+  };
+  while (isNested(result.get())) {
+    Value value = result.get();
+    auto branch = cast<scf::IfOp>(value.getParentRegion()->getParentOp());
+    OpBuilder builder(branch);
+    SmallVector<Type> types(branch.getResultTypes());
+    types.push_back(value.getType());
+    auto wider = scf::IfOp::create(builder, branch.getLoc(), types,
+                                   branch.getCondition());
+    for (auto [from, to] :
+         llvm::zip(branch->getRegions(), wider->getRegions())) {
+      to.takeBody(from);
+      scf::IfOp::ensureTerminator(to, builder, branch.getLoc());
+      Operation *yield = to.front().getTerminator();
+      yield->insertOperands(
+          yield->getNumOperands(),
+          value.getParentRegion() == &to ? value : getZero(value.getType()));
+    }
+    branch->replaceAllUsesWith(wider.getResults().drop_back());
+    branch.erase();
+    result.set(wider.getResults().back());
+  }
 }
 
 /// Only `arith` folds to the bits that the machine would compute.
@@ -166,7 +240,10 @@ void StatementEditor::collectAccesses() {
   });
 }
 
-const Statement *StatementEditor::finish() {
+const Statement *StatementEditor::finish(int offset) {
+  edited.position += offset;
+  for (OpOperand &result : results->getOpOperands())
+    passOutOfConditions(result);
   foldConstants();
   collectAccesses();
   edited.ops = llvm::to_vector(llvm::make_pointer_range(llvm::drop_end(block)));

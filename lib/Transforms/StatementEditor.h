@@ -22,6 +22,10 @@ inline const Statement *addStatement(Model &model, const Statement &statement) {
   return &model.statements.emplace_back(statement);
 }
 
+/// A read of a new scalar with a copy for each iteration of `statement`.
+Access addScalar(Model &model, const Statement &statement, StringRef name,
+                 Value value);
+
 /// Drops the operations and reads that no write needs.
 void removeDeadCode(Statement &statement);
 
@@ -36,13 +40,24 @@ public:
   /// the others are reads.
   void replaceRead(const Access &read, const Statement &expression);
   void eraseWrite(const Access &write);
+  /// Takes `read.value`, a value of the original, from memory instead.
+  void addRead(const Access &read);
+  /// Stores a value of the original at the end, or zero if it is not computed.
+  void addWrite(const Access &write);
+  /// Puts a zero in the place of a value of the original.
+  void dropValue(Value value);
+  /// Removes an operation of the original. Its results must have been replaced.
+  void erase(Operation *op);
 
-  /// Folds constants and drops dead code. Null if no effect is left.
-  const Statement *finish();
+  /// Folds constants, drops dead code, and adds `offset` to the position. Null
+  /// if no effect is left.
+  const Statement *finish(int offset = 0);
 
 private:
   SmallVector<Access> clone(const Statement &from, OpBuilder builder,
                             IRMapping &mapping);
+  Value getZero(Type type);
+  void passOutOfConditions(OpOperand &result);
   void foldConstants();
   void collectAccesses();
 
@@ -50,6 +65,7 @@ private:
   const Statement &original;
   Statement edited;
   Block &block;
+  IRMapping copies;
   /// Uses the values of the writes that have no store, so that they are
   /// replaced like any other.
   Operation *results;

@@ -129,6 +129,7 @@ static constexpr Signature signatures[] = {
     onArray<expand>(Primitive::Expand, "expand"),
     {Primitive::Fuse, "fuse", callFuse, 2, 1, -maxNumber},
     {Primitive::Interchange, "interchange", callInterchange, -1},
+    {Primitive::Isolate, "isolate", onLoop<isolate>},
     onArray<merge>(Primitive::Merge, "merge"),
     {Primitive::Nest, "nest", withNumber<nest>, 1, 1},
     {Primitive::Normalize, "normalize", onLoop<normalize>},

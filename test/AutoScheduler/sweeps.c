@@ -30,7 +30,7 @@ NEST copiedByMemcpy(int steps, int n, float *u, float *next) {
 }
 
 NEST inPlace(int steps, int n, double *u) {
-  // CHECK: [[@LINE+1]]:3: remark: optimised: tiled 't', 'y', 'x'; interleaved 'y'; threads on 'y'
+  // CHECK: [[@LINE+1]]:3: remark: optimised: tiled 't', 'y', 'x'; vectorised 'y'; threads on 'y'
   for (int t = 0; t < steps; t++)
     for (int y = 1; y < n - 1; y++)
       for (int x = 1; x < n - 1; x++)

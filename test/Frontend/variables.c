@@ -74,13 +74,13 @@ void history(int n, double *a) {
 
 // CHECK-LABEL: func @privateArray(
 // CHECK:         nu.do %i
-// CHECK-NEXT:      nu.local "force" [3] : !nu.view<f64, 1>
-void privateArray(int n, double (*a)[3]) {
+// CHECK-NEXT:      nu.local "force" [40] : !nu.view<f64, 1>
+void privateArray(int n, double (*a)[40]) {
   for (int i = 0; i < n; i++) {
-    double force[3];
-    for (int d = 0; d < 3; d++)
+    double force[40];
+    for (int d = 0; d < 40; d++)
       force[d] = a[i][d];
-    for (int d = 0; d < 3; d++)
-      a[i][d] = force[2 - d];
+    for (int d = 0; d < 40; d++)
+      a[i][d] = force[39 - d];
   }
 }

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from random import Random
 
+import families
+import recurrences
 from builder import INDICES, SCALARS, Builder
-from families import FAMILIES
 from freeform import freeform
 from layout import FIELDS, choose_cases, choose_layout, choose_leading_dimension
 
+FAMILIES = families.FAMILIES | recurrences.FAMILIES
 FREEFORM_SHARE = 0.4
 FILLS = {"double": "Doubles", "float": "Floats", "int": "Subscripts"}
 FILLS |= {"int32_t": "SmallInt32s", "int64_t": "SmallInt64s"}

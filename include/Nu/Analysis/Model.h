@@ -172,6 +172,9 @@ struct Model {
   /// Set before building: whether the guard may leave unlikely sizes to the
   /// fallback in order to remove dependences.
   bool favorsLikelySizes = false;
+  /// Set before building: integers that depend on data, each with the least and
+  /// the greatest value that it takes in this run.
+  SmallVector<std::array<Value, 3>> inspected;
 
   /// The statements as written, in order.
   SmallVector<const Statement *> source;

@@ -12,6 +12,8 @@ struct Update {
   arith::AtomicRMWKind kind;
   /// The operations between the cell's old value and its new one.
   SmallVector<Operation *> chain;
+  /// The reads and writes of the cell.
+  SmallVector<const Access *> accesses;
 };
 
 /// Whether the fast-math flags of `op` let it be regrouped.

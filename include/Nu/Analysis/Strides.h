@@ -26,6 +26,10 @@ bool writesNear(const Statement &statement, const Access &access);
 std::optional<int64_t> getElementStride(const Access &access,
                                         unsigned position);
 
+/// The same for a load or store of `statement` whose subscripts depend on data.
+std::optional<int64_t> getIndirectStride(const Statement &statement,
+                                         Operation *access, unsigned position);
+
 } // namespace mlir::nu
 
 #endif // NU_ANALYSIS_STRIDES_H

@@ -108,6 +108,11 @@ Refusal expand(Schedule &schedule, LoopId loop, const Array *array);
 /// into a statement of its own, which `distribute` can then run first.
 Refusal preload(Schedule &schedule, LoopId loop, const Array *array);
 
+/// Moves what need not wait for an earlier iteration of `loop`, such as the
+/// terms of a sum, into statements of its own, which `distribute` can then run
+/// first.
+Refusal isolate(Schedule &schedule, LoopId loop);
+
 /// Lets the updates of `array` in `loop` change places. Those that then run at
 /// once get partial results of their own, which are combined in a fixed order.
 Refusal reduce(Schedule &schedule, LoopId loop, const Array *array);

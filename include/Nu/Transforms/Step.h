@@ -16,6 +16,7 @@ enum class Primitive : uint8_t {
   Expand,
   Fuse,
   Interchange,
+  Isolate,
   Merge,
   Nest,
   Normalize,

@@ -35,10 +35,20 @@ void nu::scheduleLoop(Scheduler &scheduler, LoopId loop) {
       isIndependent(scheduler.schedule, loop))
     return descend(scheduler, loop);
 
+  // A sweep and the norm of its result take one pass over memory.
+  if (scheduler.getNode(loop).size() > 1 && scheduler.isPerfect(loop) &&
+      llvm::any_of(scheduler.getMainProfiles(loop),
+                   [&](const Profile &profile) {
+                     return profile.isStreaming(
+                         scheduler.getNode(loop).getLevel());
+                   }) &&
+      shareReduction(scheduler, loop))
+    return;
   if (separateStatements(scheduler, loop) || splitAtPivot(scheduler, loop))
     return;
 
   collapseShortRows(scheduler, loop);
+  gatherScatteredSums(scheduler, loop);
 
   // A register tile is the best that a nest can get; blocking may reveal one.
   std::optional<Kernel> kernel = planKernel(scheduler, loop);
@@ -50,13 +60,14 @@ void nu::scheduleLoop(Scheduler &scheduler, LoopId loop) {
   }
   bool isSequential = !isIndependent(scheduler.schedule, loop);
   if (isSequential &&
-      (tileTime(scheduler, loop) || blockAtPivots(scheduler, loop) ||
-       blockTrailingUpdates(scheduler, loop)))
+      (tileTime(scheduler, loop) || blockIntervals(scheduler, loop) ||
+       blockAtPivots(scheduler, loop) || blockTrailingUpdates(scheduler, loop)))
     return;
   if (kernel && buildKernel(scheduler, *kernel))
     return;
   if (isSequential &&
-      (shareReduction(scheduler, loop) || runInWavefronts(scheduler, loop)))
+      (shareReduction(scheduler, loop) || runInWavefronts(scheduler, loop) ||
+       runTermsAhead(scheduler, loop)))
     return;
   descend(scheduler, loop);
 }

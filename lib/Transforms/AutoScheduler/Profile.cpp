@@ -16,9 +16,15 @@ constexpr int64_t minReuse = 8;
 /// The cycles before the result of a floating-point operation can be used.
 constexpr double floatLatency = 4;
 
-static Motion findMotion(const Access &access, unsigned level) {
-  if (!access.subscripts)
-    return Motion::Unknown;
+static Motion findMotion(const Statement &statement, const Access &access,
+                         unsigned level) {
+  if (!access.subscripts) {
+    std::optional<int64_t> stride =
+        getIndirectStride(statement, access.op, level);
+    if (stride == 0)
+      return Motion::Still;
+    return stride == 1 ? Motion::Contiguous : Motion::Unknown;
+  }
   if (!movesWith(access, level))
     return Motion::Still;
   // Scratch is laid out to suit the vectors.
@@ -27,10 +33,13 @@ static Motion findMotion(const Access &access, unsigned level) {
 
   // Clamped and wrapped subscripts count as their steepest case.
   Access interior = access;
+  auto getSteepness = [&](const Piece &piece) {
+    return std::pair(std::abs(slopeOf(piece.value, level).value_or(0)),
+                     involves(piece.value, level));
+  };
   for (isl::pw_aff &subscript : *interior.subscripts)
-    for (const Piece &piece : piecesOf(subscript))
-      if (involves(piece.value, level) || !involves(subscript, level))
-        subscript = piece.value;
+    if (SmallVector<Piece> pieces = piecesOf(subscript); !pieces.empty())
+      subscript = std::ranges::max(pieces, {}, getSteepness).value;
   int64_t stride = getElementStride(interior, level).value_or(0);
   if (std::abs(stride) == 1)
     return Motion::Contiguous;
@@ -46,10 +55,9 @@ Profile::Profile(const Leaf &leaf, const Machine &machine)
   }
 
   for (const Access &access : placed.accesses) {
-
     motions.emplace_back();
     for (unsigned level = 0; level < loops.size(); ++level)
-      motions.back().push_back(findMotion(access, level));
+      motions.back().push_back(findMotion(placed, access, level));
   }
   lanes = std::max<int64_t>(machine.vectorBytes / getLaneBytes(placed), 1);
 }

@@ -4,39 +4,89 @@
 
 #include "Nu/Analysis/Reductions.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 
-/// Whether every order of `update` gives the same bits, or the user has allowed
-/// others.
-static bool isOrderFree(const Update &update) {
-  return llvm::all_of(update.chain, [](Operation *op) {
-    return op->getResult(0).getType().isIntOrIndex() || allowsReassociation(op);
+static bool isNeverNegativeZero(Value value) {
+  Operation *op = value.getDefiningOp();
+  return isa_and_nonnull<math::AbsFOp, arith::SIToFPOp, arith::UIToFPOp>(op) ||
+         (isa_and_nonnull<arith::MulFOp>(op) &&
+          op->getOperand(0) == op->getOperand(1));
+}
+
+/// Whether every order of the updates by `op` gives the same bits.
+static bool isExact(Operation *op) {
+  // A comparison keeps the first of two zeros, and `fmax` either.
+  if (isa<arith::SelectOp>(op) &&
+      llvm::any_of(op->getOperands(), isNeverNegativeZero))
+    return true;
+  return op->getResult(0).getType().isIntOrIndex() ||
+         isa<arith::MaxNumFOp, arith::MinNumFOp, arith::MaximumFOp,
+             arith::MinimumFOp>(op);
+}
+
+bool nu::freeReductions(Scheduler &scheduler, LoopId loop) {
+  llvm::MapVector<StringRef, bool> isFree;
+  for (const Leaf &leaf : scheduler.getLeaves(loop))
+    for (const Access &access : leaf.statement->accesses)
+      if (access.isWrite && !access.reduction)
+        if (std::optional<Update> update =
+                findUpdate(*leaf.statement, access.array))
+          isFree.try_emplace(access.array->name, true).first->second &=
+              llvm::all_of(update->chain, [](Operation *op) {
+                return isExact(op) || allowsReassociation(op);
+              });
+  bool isFreed = false;
+  for (auto [name, mayReorder] : isFree)
+    isFreed |= mayReorder && scheduler.apply(Primitive::Reduce, loop, {}, name);
+  return isFreed;
+}
+
+/// Whether `profile` folds all its iterations from `level` inwards into one
+/// cell.
+static bool foldsEverything(const Profile &profile, unsigned level) {
+  return llvm::any_of(profile.getAccesses(), [&](const Access &access) {
+    return access.isWrite &&
+           llvm::all_of(profile.getLoops(level), [&](LoopId loop) {
+             return profile.getMotion(access, loop) == Motion::Still;
+           });
   });
 }
 
 bool nu::shareReduction(Scheduler &scheduler, LoopId loop) {
-  // Fewer iterations than these do not repay the partial results.
-  constexpr double minIterations = 1000;
   unsigned level = scheduler.getNode(loop).getLevel();
-  const Profile busiest = scheduler.getMainProfiles(loop).front();
-  if (scheduler.isInParallel(loop) || busiest.getTrips(loop) < minIterations ||
-      busiest.getReductions(level).size() != busiest.getLoops(level).size())
+  SmallVector<Profile, 1> profiles = scheduler.getMainProfiles(loop);
+  if (scheduler.isInParallel(loop) ||
+      profiles[0].getTrips(loop) < minIterationsOnThreads ||
+      llvm::none_of(scheduler.getLeaves(loop), [&](const Leaf &leaf) {
+        return foldsEverything(Profile(leaf, *scheduler.machine), level);
+      }))
     return false;
 
-  llvm::MapVector<StringRef, bool> isFree;
-  for (const Leaf &leaf : scheduler.getLeaves(loop))
-    for (const Access &access : leaf.statement->accesses)
-      if (access.isWrite)
-        if (std::optional<Update> update =
-                findUpdate(*leaf.statement, access.array))
-          isFree.try_emplace(access.array->name, true).first->second &=
-              isOrderFree(*update);
-  return !isFree.empty() && scheduler.attempt([&] {
-    for (auto [name, mayReorder] : isFree)
-      if (mayReorder)
-        scheduler.apply(Primitive::Reduce, loop, {}, name);
-    // LLVM vectorises each strip.
-    return scheduler.share(loop);
+  return scheduler.attempt([&] {
+    if (!freeReductions(scheduler, loop))
+      return false;
+    // LLVM vectorises the other reductions, in each strip.
+    bool hasRealExtremum =
+        llvm::any_of(scheduler.getLeaves(loop), [](const Leaf &leaf) {
+          return llvm::any_of(leaf.statement->accesses,
+                              [](const Access &access) {
+                                using enum arith::AtomicRMWKind;
+                                return llvm::is_contained(
+                                    {minnumf, maxnumf, minimumf, maximumf},
+                                    access.reduction.value_or(addi));
+                              });
+        });
+    LoopId inner = profiles[0].getLoops().back();
+    if (hasRealExtremum && 2 * profiles[0].getVectorCycles(inner, level) <
+                               profiles[0].getScalarCycles(true))
+      scheduler.apply(Primitive::Vectorize, inner, 2 * profiles[0].getLanes());
+    if (!scheduler.share(loop))
+      return false;
+    if (!hasRealExtremum && !foldsEverything(profiles[0], level))
+      scheduleBody(scheduler, scheduler.getNode(loop));
+    return true;
   });
 }

@@ -24,9 +24,7 @@ SmallVector<Profile, 1> Scheduler::getMainProfiles(LoopId loop) const {
 
 bool nu::shareAmongThreads(Scheduler &scheduler, LoopId loop,
                            double iterations) {
-  // A size that only the run knows counts as `unknownTripCount`, which must
-  // pass.
-  constexpr double minIterations = 1000;
-  return iterations >= minIterations && !scheduler.isInParallel(loop) &&
+  return iterations >= minIterationsOnThreads &&
+         !scheduler.isInParallel(loop) &&
          scheduler.apply(Primitive::Parallel, loop);
 }

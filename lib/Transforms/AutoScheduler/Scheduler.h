@@ -10,6 +10,10 @@
 
 namespace mlir::nu {
 
+/// A size that only the run knows counts as `unknownTripCount`, which must
+/// pass.
+constexpr int64_t minIterationsOnThreads = 1000;
+
 /// A script for one machine.
 class Scheduler : public Script {
 public:
@@ -65,6 +69,13 @@ bool runInWavefronts(Scheduler &scheduler, LoopId loop);
 /// The same for a device: single iterations, one diagonal after another.
 bool runInDiagonals(Scheduler &scheduler, LoopId loop);
 
+/// Skews the first of the loops `tiles` by the others, and shares the second
+/// among threads.
+bool shareDiagonals(Scheduler &scheduler, ArrayRef<LoopId> tiles);
+/// Dynamic programmes over intervals: tiles, in which most split points make a
+/// product.
+bool blockIntervals(Scheduler &scheduler, LoopId loop);
+
 /// Factorisations and solves: blocks along the diagonal, which leave most of
 /// the work in independent products.
 bool blockAtPivots(Scheduler &scheduler, LoopId loop);
@@ -74,6 +85,14 @@ bool blockTrailingUpdates(Scheduler &scheduler, LoopId loop);
 /// Loops that are independent on each side of an outer loop's index.
 bool splitAtPivot(Scheduler &scheduler, LoopId loop);
 
+/// Recurrences with costly terms: those run first, a block at a time.
+bool runTermsAhead(Scheduler &scheduler, LoopId loop);
+/// Turns `c[i + j] += ...` into a sum for each cell.
+void gatherScatteredSums(Scheduler &scheduler, LoopId loop);
+
+/// Lets the updates in `loop` change places where the bits stay the same, or
+/// the user allows it. Returns whether there are any.
+bool freeReductions(Scheduler &scheduler, LoopId loop);
 /// Sums of integers, and others whose order is free: partial results on
 /// threads.
 bool shareReduction(Scheduler &scheduler, LoopId loop);

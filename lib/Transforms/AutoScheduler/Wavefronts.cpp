@@ -3,12 +3,16 @@
 #include "Scheduler.h"
 
 #include "Nu/Analysis/Cost.h"
+#include "Nu/Analysis/Rows.h"
+#include "Nu/Analysis/Strides.h"
 
 using namespace mlir;
 using namespace mlir::nu;
 
 /// Steeper skews leave tiles with little to reuse.
 constexpr int64_t maxSkew = 16;
+/// The first and the last few of them run lane by lane.
+constexpr int64_t diagonalsInTile = 1024;
 
 /// The least distance along `inner` of the dependences that `outer` carries, or
 /// 1 if that is positive.
@@ -39,6 +43,16 @@ static bool skewTo(Scheduler &scheduler, LoopId outer, LoopId inner,
                                    scheduler.getLabel(outer)));
 }
 
+bool nu::shareDiagonals(Scheduler &scheduler, ArrayRef<LoopId> tiles) {
+  if (scheduler.isInParallel(tiles[0]))
+    return true;
+  for (LoopId inner : tiles.drop_front())
+    if (!scheduler.apply(Primitive::Skew, tiles[0], 1,
+                         scheduler.getLabel(inner)))
+      return false;
+  return scheduler.apply(Primitive::Parallel, tiles[1]);
+}
+
 /// Tiles `band`, and shares the tiles of each diagonal among threads.
 static bool tileInWavefronts(Scheduler &scheduler, ArrayRef<LoopId> band,
                              ArrayRef<int64_t> sizes) {
@@ -49,17 +63,10 @@ static bool tileInWavefronts(Scheduler &scheduler, ArrayRef<LoopId> band,
   unsigned level = scheduler.getNode(band[0]).getLevel();
   if (!scheduler.apply(Primitive::Tile, band, sizes))
     return false;
-  if (scheduler.isInParallel(band[0]))
-    return true;
-
-  auto getTiles = [&](unsigned d) {
-    return scheduler.getAncestor(band[0], level + d);
-  };
-  for (unsigned d = 1; d < band.size(); ++d)
-    if (!scheduler.apply(Primitive::Skew, getTiles(0), 1,
-                         scheduler.getLabel(getTiles(d))))
-      return false;
-  return scheduler.apply(Primitive::Parallel, getTiles(1));
+  SmallVector<LoopId> tiles;
+  for (unsigned d = 0; d < band.size(); ++d)
+    tiles.push_back(scheduler.getAncestor(band[0], level + d));
+  return shareDiagonals(scheduler, tiles);
 }
 
 bool nu::runInDiagonals(Scheduler &scheduler, LoopId loop) {
@@ -132,8 +139,16 @@ bool nu::tileTime(Scheduler &scheduler, LoopId loop) {
     SmallVector<LoopId> band = scheduler.schedule.getSpine(loop);
     band.resize(sizes.size());
     // Where no value crosses to a neighbour, time can simply run innermost.
-    if (getLeastDistance(scheduler, loop, band[1]).value_or(0) >= 0 ||
-        !tileInWavefronts(scheduler, band, sizes))
+    if (getLeastDistance(scheduler, loop, band[1]).value_or(0) >= 0)
+      return false;
+    // A sweep in place will run along diagonals, which its tiles should not
+    // cut.
+    if (dimensions == 2 && scheduler.getNode(loop).size() == 1 &&
+        !isIndependent(scheduler.schedule, band[1]) &&
+        !isIndependent(scheduler.schedule, band[2]) &&
+        skewTo(scheduler, band[1], band[2], 1))
+      sizes.back() = diagonalsInTile;
+    if (!tileInWavefronts(scheduler, band, sizes))
       return false;
     // Within a tile the sweeps part again, so that their loops have no tests.
     if (scheduler.getNode(loop).size() > 1)
@@ -143,6 +158,61 @@ bool nu::tileTime(Scheduler &scheduler, LoopId loop) {
   });
 }
 
+/// Gives each lane a row, one step behind the row before it, if the rows can
+/// then pass through registers.
+static bool vectorizeDiagonals(Scheduler &scheduler, ArrayRef<LoopId> band,
+                               const Profile &busiest) {
+  constexpr int64_t maxBlock = 16;
+  // Two vectors hide each other's latency.
+  int64_t width = 2 * std::min(busiest.getLanes(), maxBlock);
+  SmallVector<int64_t> sizes{4 * width, diagonalsInTile};
+  if (busiest.getLanes() < 4 || busiest.getTrips(band[0]) < width ||
+      busiest.getTrips(band[1]) < 4 * width)
+    return false;
+  bool isLarge = busiest.getTrips(band[0]) > sizes[0] &&
+                 busiest.getTrips(band[1]) >= unknownTripCount;
+  if (!skewTo(scheduler, band[0], band[1], 1) ||
+      (isLarge && !tileInWavefronts(scheduler, band, sizes)) ||
+      !scheduler.apply(Primitive::Vectorize, band[0], width))
+    return false;
+  SmallVector<Statement, 1> placed =
+      llvm::map_to_vector<1>(scheduler.getLeaves(band[0]), getPlacedStatement);
+  RowUses rows(
+      llvm::to_vector_of<const Statement *>(llvm::make_pointer_range(placed)),
+      scheduler.getNode(band[1]).getLevel());
+  return rows.gathers == 0 && rows.before > 0 &&
+         scheduler.apply(Primitive::Transpose, band[1], width / 2);
+}
+
+/// Tiles `band` if it is large, and then runs `strategy`.
+static bool inTiles(Scheduler &scheduler, ArrayRef<LoopId> band,
+                    const Profile &busiest, function_ref<bool()> strategy) {
+  std::array<int64_t, 2> sizes{128, 512};
+  bool isLarge = busiest.getTrips(band[0]) > sizes[0] &&
+                 busiest.getTrips(band[1]) > sizes[1];
+  return (!isLarge || tileInWavefronts(scheduler, band, sizes)) && strategy();
+}
+
+/// Rows that trail one another are independent chains, which hide each other's
+/// latency.
+static bool interleaveRows(Scheduler &scheduler, ArrayRef<LoopId> band,
+                           const Profile &busiest) {
+  bool hasSlowOp = llvm::any_of(busiest.getStatement().ops, [](Operation *op) {
+    return op->getNumRegions() == 0 && getCycles(op) >= 4;
+  });
+  // Interleaved branches on data are harder to predict than those of one row.
+  bool branches =
+      llvm::any_of(busiest.getAccesses(), std::mem_fn(&Access::isConditional));
+  int64_t rows = hasSlowOp ? 8 : 4;
+  return busiest.getTrips(band[0]) >= rows &&
+         busiest.getTrips(band[1]) >= 8 * rows &&
+         (branches || skewTo(scheduler, band[0], band[1], 1)) &&
+         inTiles(scheduler, band, busiest, [&] {
+           return branches ? scheduler.isInParallel(band[0])
+                           : scheduler.apply(Primitive::Dmine, band[0], rows);
+         });
+}
+
 bool nu::runInWavefronts(Scheduler &scheduler, LoopId loop) {
   SmallVector<LoopId> band = scheduler.schedule.getSpine(loop);
   if (band.size() < 2 || isIndependent(scheduler.schedule, band[1]))
@@ -150,27 +220,25 @@ bool nu::runInWavefronts(Scheduler &scheduler, LoopId loop) {
   const Profile busiest = scheduler.getMainProfiles(loop).front();
   bool isFlat = band.size() == 2 && scheduler.isPerfect(loop);
   band.resize(2);
-  SmallVector<int64_t> sizes{isFlat ? 128 : 32, isFlat ? 512 : 32};
-  bool isLarge = busiest.getTrips(band[0]) > sizes[0] &&
-                 busiest.getTrips(band[1]) > sizes[1];
-  if (!isFlat)
-    return isLarge && !scheduler.isInParallel(loop) && scheduler.attempt([&] {
-      if (!tileInWavefronts(scheduler, band, sizes))
-        return false;
-      scheduleBody(scheduler, scheduler.getNode(band[1]));
-      return true;
-    });
-
-  // Rows that trail one another are independent chains, which hide each other's
-  // latency.
-  bool hasSlowOp = llvm::any_of(busiest.getStatement().ops, [](Operation *op) {
-    return op->getNumRegions() == 0 && getCycles(op) >= 4;
+  if (!isFlat) {
+    constexpr int64_t side = 32;
+    return busiest.getTrips(band[0]) > side &&
+           busiest.getTrips(band[1]) > side && !scheduler.isInParallel(loop) &&
+           scheduler.attempt([&] {
+             if (!tileInWavefronts(scheduler, band, {side, side}))
+               return false;
+             scheduleBody(scheduler, scheduler.getNode(band[1]));
+             return true;
+           });
+  }
+  return scheduler.attempt([&] {
+    // Such as the best score of an alignment.
+    freeReductions(scheduler, loop);
+    return scheduler.attempt([&] {
+      return vectorizeDiagonals(scheduler, band, busiest);
+    }) || scheduler.attempt([&] {
+      return inTiles(scheduler, band, busiest,
+                     [&] { return runTermsAhead(scheduler, band[1]); });
+    }) || interleaveRows(scheduler, band, busiest);
   });
-  int64_t rows = hasSlowOp ? 8 : 4;
-  return busiest.getTrips(band[0]) >= rows &&
-         busiest.getTrips(band[1]) >= 8 * rows && scheduler.attempt([&] {
-           return skewTo(scheduler, band[0], band[1], 1) &&
-                  (!isLarge || tileInWavefronts(scheduler, band, sizes)) &&
-                  scheduler.apply(Primitive::Dmine, band[0], rows);
-         });
 }

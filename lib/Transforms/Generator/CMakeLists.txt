@@ -11,6 +11,7 @@ nu_library(NuGenerator
   IndexEmitter.cpp
   Leaves.cpp
   Loops.cpp
+  Narrowing.cpp
   Partials.cpp
   Payoff.cpp
   Plan.cpp

@@ -1,6 +1,7 @@
 //===- Leaves.cpp - A statement, in all its copies and lanes --------------===//
 
 #include "Emission.h"
+#include "Narrowing.h"
 #include "RowBlocks.h"
 
 #include "Nu/Analysis/Cost.h"
@@ -51,6 +52,8 @@ private:
   void emitAccess(const Access &access);
   Operation *emitCopy(Operation *op);
   void emitScalarOp(Operation *op);
+  SmallVector<Value> getIndirectSubscripts(Operation *op,
+                                           ValueRange subscripts);
   void emitVectorOp(Operation *op);
   SmallVector<Value> emitArm(Block &arm, Value taken);
   void emitVectorCondition(scf::IfOp branch);
@@ -68,6 +71,7 @@ private:
   const Statement &statement;
   const DenseSet<Operation *> &live;
   IRMapping values;
+  Ranges ranges;
   Value mask;
   /// Null if the copies do not all run.
   SharedLoads *shared;
@@ -131,8 +135,8 @@ Value *StatementEmitter::findShared(const Access &access) {
 void StatementEmitter::emitAccess(const Access &access) {
   auto load = [&] { return emitLoad(emission, statement, access, mask); };
   if (RowBlocks *rows = emission.rowBlocks; rows && rows->serves(access))
-    return access.isWrite ? rows->store(access, lookup(access.value))
-                          : values.map(access.value, rows->load(access, load));
+    return access.isWrite ? rows->store(access, lookup(access.value), mask)
+                          : values.map(access.value, rows->load(access, mask));
   if (access.isWrite)
     return emitStore(emission, access, lookup(access.value), mask);
   if (Value *loaded = findShared(access))
@@ -169,6 +173,22 @@ void StatementEmitter::emitScalarOp(Operation *op) {
   }
 }
 
+/// The subscripts of a load or store that is not affine: those of its first
+/// lane if the lanes are adjacent, as in `table[row[i]][j]`, and otherwise of
+/// all.
+SmallVector<Value>
+StatementEmitter::getIndirectSubscripts(Operation *op, ValueRange subscripts) {
+  bool isAdjacent =
+      getIndirectStride(statement, op, indices.dims.size() - 1) == 1;
+  return llvm::map_to_vector(lookup(subscripts), [&](Value subscript) -> Value {
+    if (!isAdjacent)
+      return indices.broadcast(subscript);
+    return isVector(subscript)
+               ? vector::ExtractOp::create(builder, subscript, 0)
+               : subscript;
+  });
+}
+
 void StatementEmitter::emitVectorOp(Operation *op) {
   auto widen = [&](ValueRange range) {
     return llvm::map_to_vector(
@@ -177,16 +197,21 @@ void StatementEmitter::emitVectorOp(Operation *op) {
   if (auto store = dyn_cast<StoreOp>(op)) {
     Value value = widen(store.getValue())[0];
     StoreOp::create(builder, value, lookup(store.getView()),
-                    widen(store.getSubscripts()), mask);
+                    getIndirectSubscripts(op, store.getSubscripts()), mask);
     return;
   }
+  if (std::optional<Narrowing> narrowing = ranges.findNarrowing(op))
+    return values.map(
+        op->getResult(0),
+        emitNarrowed(builder, op, widen(op->getOperands()), *narrowing));
   SmallVector<Type> types;
   for (Type type : op->getResultTypes())
     types.push_back(VectorType::get(indices.width, type));
   Operation *copy = nullptr;
   if (auto load = dyn_cast<LoadOp>(op)) {
-    copy = LoadOp::create(builder, types[0], lookup(load.getView()),
-                          lookup(load.getSubscripts()), mask);
+    copy =
+        LoadOp::create(builder, types[0], lookup(load.getView()),
+                       getIndirectSubscripts(op, load.getSubscripts()), mask);
   } else if (auto call = dyn_cast<LibmOp>(op)) {
     copy = LibmOp::create(builder, types[0], call.getCallee(),
                           widen(call.getArguments()), mask);
@@ -225,7 +250,8 @@ SmallVector<Value> StatementEmitter::emitArm(Block &arm, Value taken) {
   double cycles = 0;
   for (Operation &op : arm)
     cycles += getCycles(&op, indices.width);
-  bool isSkipped = cycles > mispredictionCycles;
+  // The columns of a block live on after the arm.
+  bool isSkipped = cycles > mispredictionCycles && !emission.rowBlocks;
 
   llvm::SaveAndRestore narrowed(mask, taken);
   llvm::SaveAndRestore conditional(isUnderCondition, !isSkipped);

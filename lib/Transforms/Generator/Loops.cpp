@@ -239,10 +239,20 @@ void LoopEmitter::emitWhole(const Node &node, Span span,
   auto emit = [&] { emitBody(node, context); };
   RowBlocks rows(emission, node, context.known);
   if (!rows.isEmpty() && !plan.schedule[node.loop.value_or(0)].isParallel) {
-    Value middle = findEndOfStrips(span, rows.count);
-    emitDo(node, {span.begin, middle}, rows.count,
-           [&](Value first) { rows.emitBlock(first, emit); });
-    span.begin = middle;
+    auto [before, after] = rows.getMargins();
+    Span blocks{add(span.begin, before), add(span.end, -after)};
+    blocks.end = findEndOfStrips(blocks, rows.count);
+    Value hasBlocks = arith::CmpIOp::create(builder, arith::CmpIPredicate::slt,
+                                            blocks.begin, blocks.end);
+    emission.emitIf(hasBlocks, [&] {
+      if (before > 0)
+        emitFor(node, {span.begin, blocks.begin}, emit);
+      rows.enter(blocks.begin);
+      emitDo(node, blocks, rows.count,
+             [&](Value first) { rows.emitBlock(first, emit); });
+    });
+    span.begin =
+        arith::SelectOp::create(builder, hasBlocks, blocks.end, span.begin);
   }
   emitFor(node, span, emit);
 }

@@ -51,9 +51,7 @@ static Value createIdentity(ImplicitLocOpBuilder &builder, Kind kind,
                             Type type) {
   if (kind == Kind::addf)
     return arith::ConstantOp::create(builder, builder.getFloatAttr(type, -0.0));
-  // Their own identity is a NaN, which a comparison would never replace.
-  if (kind == Kind::minnumf || kind == Kind::maxnumf)
-    kind = kind == Kind::minnumf ? Kind::minimumf : Kind::maximumf;
+
   return arith::getIdentityValue(kind, type, builder, builder.getLoc());
 }
 
@@ -63,7 +61,6 @@ static Value createIdentity(ImplicitLocOpBuilder &builder, Kind kind,
 static Bracket separate(Plan &plan, PlacedLeaf &placed, ArrayRef<Access *> uses,
                         const Node &scope,
                         function_ref<bool(unsigned)> isSeparate) {
-
   Access home = *uses[0];
   SmallVector<unsigned> kept;
   for (unsigned d = scope.getLevel(); d < placed.getNumDims(); ++d)
@@ -79,12 +76,20 @@ static Bracket separate(Plan &plan, PlacedLeaf &placed, ArrayRef<Access *> uses,
       builder.createBlock(&plan.combiners, {}, {type, type}, {loc, loc});
   Value total = block->getArgument(0);
   Value partial = block->getArgument(1);
-  Value identity = createIdentity(builder, kind, type);
   Value combined = arith::getReductionOp(kind, builder, loc, total, partial);
 
   Companion start(plan, placed, scope.getLevel(), kept);
-  start.leaf.statement.ops = {identity.getDefiningOp()};
-  start.leaf.statement.accesses = {start.project(*uses[0], identity, true)};
+  // A comparison and `fmax` treat a NaN differently, so no identity serves
+  // both.
+  // The extremum so far does.
+  if (kind == Kind::minnumf || kind == Kind::maxnumf) {
+    start.leaf.statement.accesses = {start.project(home, total, false),
+                                     start.project(*uses[0], total, true)};
+  } else {
+    Value identity = createIdentity(builder, kind, type);
+    start.leaf.statement.ops = {identity.getDefiningOp()};
+    start.leaf.statement.accesses = {start.project(*uses[0], identity, true)};
+  }
   Companion end(plan, placed, scope.getLevel(), kept);
   end.leaf.statement.ops = {combined.getDefiningOp()};
   end.leaf.statement.accesses = {end.project(home, total, false),

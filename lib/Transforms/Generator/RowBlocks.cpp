@@ -4,51 +4,18 @@
 
 #include "Nu/Analysis/Strides.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::nu;
 
-/// How many columns `a` is ahead of `b`, if they are in the same row.
-static std::optional<int64_t> getOffset(const Access &a, const Access &b) {
-  std::optional<int64_t> offset = 0;
-  for (auto [left, right] : llvm::zip_equal(*a.subscripts, *b.subscripts)) {
-    SmallVector<Piece> gap = piecesOf(left.sub(right));
-    if (offset != 0 || gap.size() != 1)
-      return std::nullopt;
-    offset = toInteger(gap[0].value);
-  }
-  return offset;
-}
-
-bool RowBlocks::canServe(ArrayRef<const Access *> uses) const {
-  const auto *write =
-      llvm::find_if(uses, [](const Access *use) { return use->isWrite; });
-  return llvm::all_of(uses, [&](const Access *use) {
-    if (!use->subscripts || use->subscripts->empty() || use->isConditional ||
-        use->value.getType() != getCellType(use->array->elementType))
-      return false;
-    ArrayRef<isl::pw_aff> row = ArrayRef(*use->subscripts).drop_back();
-    std::optional<int64_t> stride = getElementStride(*use, level);
-    if ((stride != 1 && stride != -1) ||
-        slopeOf(use->subscripts->back(), level) != stride ||
-        llvm::none_of(row, [&](const isl::pw_aff &subscript) {
-          return slopeOf(subscript, level + 1).value_or(0) != 0;
-        }))
-      return false;
-    // Writes wait for the end of the block, so all uses must be able to see
-    // them.
-    std::optional<int64_t> offset =
-        write == uses.end() ? 0 : getOffset(*use, **write);
-    return use->isWrite ? offset == 0 : offset.has_value();
-  });
-}
-
 RowBlocks::RowBlocks(Emission &emission, const Node &node,
                      const isl::set &context)
     : count(emission.plan.schedule[node.loop.value_or(0)].transposed),
-      emission(emission), indices(emission.indices), level(node.getLevel()) {
+      emission(emission), builder(emission.builder), indices(emission.indices),
+      level(node.getLevel()) {
   ArrayRef<PlacedLeaf> leaves = emission.plan.getLeaves(node);
   auto isWhole = [&](const PlacedLeaf &leaf) {
     return leaf.getDepth() == node.depth && leaf.lanes.size() == 1 &&
@@ -59,41 +26,46 @@ RowBlocks::RowBlocks(Emission &emission, const Node &node,
   if (count == 1 || !llvm::all_of(leaves, isWhole))
     return;
   width = leaves[0].getVectorWidth();
+  laneCount = leaves[0].lanes[0].count;
   count = std::min(count, width);
-  DenseMap<const Array *, SmallVector<const Access *>> uses;
-  for (const PlacedLeaf &leaf : leaves)
-    for (const Access &access : leaf.statement.accesses)
-      uses[access.array].push_back(&access);
-  int64_t gathers = 0;
-  for (auto &[array, list] : uses) {
-    if (count == 1 || !canServe(list)) {
-      gathers += llvm::count_if(list, [&](const Access *use) {
-        return movesWith(*use, level) &&
-               std::abs(getElementStride(*use, level + 1).value_or(2)) > 1;
-      });
-      continue;
-    }
-    const auto *write =
-        llvm::find_if(list, [](const Access *use) { return use->isWrite; });
-    anchors[array] = write == list.end() ? nullptr : *write;
-  }
+  RowUses found(
+      llvm::map_to_vector(
+          leaves, [](const PlacedLeaf &leaf) { return &leaf.statement; }),
+      level);
   // A block repeats what goes lane by lane, which then outweighs its gain.
-  if (gathers > 1)
-    anchors.clear();
+  if (count > 1 && !found.anchors.empty() && found.gathers <= 1)
+    uses = found;
+  else
+    return;
+  if (found.before == 0)
+    return;
+  for (const PlacedLeaf &leaf : leaves) {
+    for (const Access &access : leaf.statement.accesses) {
+      if (found.anchors.lookup(access.array) != &access)
+        continue;
+      for (int64_t lane = 0; lane < laneCount; lane += width)
+        locate(access, lane).first.carried =
+            LocalOp::create(builder, access.array->name,
+                            access.array->elementType, {found.before, width});
+    }
+  }
 }
 
-/// The rows of `access` for the current vector, and its column among them.
-std::pair<RowBlocks::Rows &, int64_t> RowBlocks::locate(const Access &access) {
-  Value lane = indices.dims.back();
-  int64_t direction = getElementStride(access, level).value_or(1);
+int64_t RowBlocks::getFirstLane() const {
+  return getConstantIntValue(indices.dims.back()).value_or(0);
+}
+
+/// The rows of `access` for one vector, and where it lies from their anchor.
+std::pair<RowBlocks::Rows &, Shift> RowBlocks::locate(const Access &access,
+                                                      int64_t firstLane) {
+  const Access *write = uses ? uses->anchors.at(access.array) : nullptr;
   for (Rows &rows : blocks)
-    if (rows.anchor.array == access.array &&
-        getConstantIntValue(rows.firstLane) == getConstantIntValue(lane))
-      if (std::optional<int64_t> offset = getOffset(access, rows.anchor))
-        return {rows, iteration + *offset * direction};
-  const Access *write = anchors.at(access.array);
-  blocks.push_back({write ? *write : access, lane});
-  return locate(access);
+    if (rows.anchor.array == access.array && rows.firstLane == firstLane)
+      if (std::optional<Shift> shift = findShift(access, rows.anchor, level);
+          shift && (write || shift->lanes == 0))
+        return {rows, *shift};
+  Rows &rows = blocks.emplace_back(Rows{write ? *write : access, firstLane});
+  return {rows, findShift(access, rows.anchor, level).value_or(Shift())};
 }
 
 /// The iteration in which the anchor touches an element of a row's block.
@@ -102,16 +74,14 @@ int64_t RowBlocks::getIteration(const Rows &rows, int64_t element) const {
                                                    : count - 1 - element;
 }
 
-SmallVector<Value> RowBlocks::getSubscripts(const Rows &rows, int64_t lane) {
-  auto add = [&](Value value, int64_t offset) {
-    return emission.builder.createOrFold<arith::AddIOp>(
-        value, indices.getConstant(offset));
-  };
+SmallVector<Value> RowBlocks::getSubscripts(const Rows &rows, int64_t column,
+                                            int64_t lane) {
   llvm::SaveAndRestore scalar(indices.width, int64_t{0});
   llvm::SaveAndRestore point(indices.dims);
   indices.dims.resize(level);
   indices.dims.append(
-      {add(first, getIteration(rows, 0)), add(rows.firstLane, lane)});
+      {builder.createOrFold<arith::AddIOp>(first, indices.getConstant(column)),
+       indices.getConstant(rows.firstLane + lane)});
   return llvm::map_to_vector(
       *rows.anchor.subscripts,
       [&](const isl::pw_aff &subscript) { return indices.emit(subscript); });
@@ -139,13 +109,12 @@ static void transposeSquare(ImplicitLocOpBuilder &builder,
 }
 
 void RowBlocks::fill(Rows &rows) {
-  ImplicitLocOpBuilder &builder = emission.builder;
   auto type = VectorType::get(count, rows.anchor.value.getType());
   SmallVector<Value> parts;
   for (int64_t lane = 0; lane < width; ++lane)
-    parts.push_back(LoadOp::create(builder, type,
-                                   emission.views.at(rows.anchor.array),
-                                   getSubscripts(rows, lane), Value()));
+    parts.push_back(LoadOp::create(
+        builder, type, emission.views.at(rows.anchor.array),
+        getSubscripts(rows, getIteration(rows, 0), lane), Value()));
   for (int64_t lane = 0; lane < width; lane += count)
     transposeSquare(builder, MutableArrayRef(parts).slice(lane, count));
   // Join the squares in pairs, until each column has all the lanes.
@@ -160,7 +129,6 @@ void RowBlocks::fill(Rows &rows) {
 }
 
 void RowBlocks::flush(const Rows &rows) {
-  ImplicitLocOpBuilder &builder = emission.builder;
   for (int64_t lane = 0; lane < width; lane += count) {
     SmallVector<Value> square;
     for (int64_t element = 0; element < count; ++element) {
@@ -172,38 +140,123 @@ void RowBlocks::flush(const Rows &rows) {
     for (int64_t row = 0; row < count; ++row)
       StoreOp::create(builder, square[row],
                       emission.views.at(rows.anchor.array),
-                      getSubscripts(rows, lane + row));
+                      getSubscripts(rows, getIteration(rows, 0), lane + row));
   }
 }
 
-Value RowBlocks::load(const Access &access, function_ref<Value()> loadAlone) {
-  auto [rows, column] = locate(access);
-  if (!rows.columns.contains(column)) {
-    if (column >= 0 && column < count)
-      fill(rows);
-    else
-      rows.columns[column] = loadAlone();
-  }
-  return rows.columns.at(column);
+Value RowBlocks::loadCell(const Rows &rows, int64_t column, int64_t lane) {
+  return LoadOp::create(builder, emission.views.at(rows.anchor.array),
+                        getSubscripts(rows, column, lane));
 }
 
-void RowBlocks::store(const Access &access, Value value) {
-  auto [rows, column] = locate(access);
-  rows.columns[column] = indices.broadcast(value);
-  rows.isWritten = true;
+Value RowBlocks::getColumn(Rows &rows, int64_t column) {
+  if (rows.columns.contains(column))
+    return rows.columns.at(column);
+  if (column >= 0 && column < count) {
+    fill(rows);
+    return rows.columns.at(column);
+  }
+  SmallVector<Value> cells;
+  for (int64_t lane = 0; lane < width; ++lane)
+    cells.push_back(loadCell(rows, column, lane));
+  return rows.columns[column] = vector::FromElementsOp::create(
+             builder, VectorType::get(width, cells[0].getType()), cells);
+}
+
+/// A vector that has, in each lane whose row `lanes` further on is no lane's,
+/// the cell of that row.
+Value RowBlocks::loadBeyondLanes(const Rows &rows, int64_t column,
+                                 int64_t lanes, Value mask) {
+  auto type = VectorType::get(width, rows.anchor.value.getType());
+  Value result;
+  for (int64_t lane = 0; lane < width; ++lane) {
+    if (lane + lanes >= 0 && lane + lanes < width)
+      continue;
+    SmallVector<bool> bits(width);
+    bits[lane] = true;
+    Value own =
+        arith::ConstantOp::create(builder, builder.getBoolVectorAttr(bits));
+    Value cell;
+    if (mask) {
+      int64_t direction = getElementStride(rows.anchor, level).value_or(1);
+      cell = LoadOp::create(
+          builder, type, emission.views.at(rows.anchor.array),
+          getSubscripts(rows, column - lane * direction, lane + lanes),
+          indices.emitAnd(mask, own));
+    } else {
+      cell = indices.broadcast(loadCell(rows, column, lane + lanes));
+    }
+    result =
+        result ? arith::SelectOp::create(builder, own, cell, result) : cell;
+  }
+  return result;
+}
+
+Value RowBlocks::load(const Access &access, Value mask) {
+  auto [rows, shift] = locate(access, getFirstLane());
+  int64_t column = iteration + shift.iterations;
+  Value own = getColumn(rows, column);
+  if (shift.lanes == 0)
+    return own;
+  int64_t nextLane = rows.firstLane + (shift.lanes < 0 ? -width : width);
+  bool isBeyond = nextLane < 0 || nextLane >= laneCount;
+  Value other = isBeyond ? loadBeyondLanes(rows, column, shift.lanes, mask)
+                         : getColumn(locate(access, nextLane).first, column);
+  SmallVector<int64_t> picks;
+  for (int64_t lane = 0; lane < width; ++lane) {
+    int64_t from = lane + shift.lanes;
+    picks.push_back(from >= 0 && from < width
+                        ? from
+                        : width + (isBeyond ? lane : llvm::mod(from, width)));
+  }
+  return vector::ShuffleOp::create(builder, own, other, picks);
+}
+
+void RowBlocks::store(const Access &access, Value value, Value mask) {
+  Rows &rows = locate(access, getFirstLane()).first;
+  value = indices.broadcast(value);
+  // Another arm writes the other lanes. If nothing reads them first, LLVM drops
+  // the load.
+  if (mask)
+    value = arith::SelectOp::create(builder, mask, value,
+                                    getColumn(rows, iteration));
+  rows.columns[iteration] = value;
+}
+
+/// Keeps the columns before `end` for the next block.
+void RowBlocks::carry(Rows &rows, int64_t end) {
+  for (int64_t back = 0; rows.carried && back < getMargins().first; ++back)
+    StoreOp::create(builder, getColumn(rows, end - 1 - back), rows.carried,
+                    {indices.getConstant(back), indices.getConstant(0)});
+}
+
+void RowBlocks::enter(Value start) {
+  first = start;
+  for (Rows &rows : blocks) {
+    carry(rows, 0);
+    rows.columns.clear();
+  }
 }
 
 void RowBlocks::emitBlock(Value start, function_ref<void()> emit) {
   llvm::SaveAndRestore current(emission.rowBlocks, this);
   first = start;
+  for (Rows &rows : blocks)
+    for (int64_t back = 0; back < getMargins().first; ++back)
+      rows.columns[-1 - back] = LoadOp::create(
+          builder, VectorType::get(width, rows.anchor.value.getType()),
+          rows.carried,
+          ValueRange{indices.getConstant(back), indices.getConstant(0)},
+          Value());
   for (iteration = 0; iteration < count; ++iteration) {
-    indices.dims.push_back(emission.builder.createOrFold<arith::AddIOp>(
+    indices.dims.push_back(builder.createOrFold<arith::AddIOp>(
         first, indices.getConstant(iteration)));
     emit();
     indices.dims.pop_back();
   }
-  for (const Rows &rows : blocks)
-    if (rows.isWritten)
+  for (Rows &rows : blocks) {
+    if (rows.anchor.isWrite)
       flush(rows);
-  blocks.clear();
+    carry(rows, count);
+  }
 }

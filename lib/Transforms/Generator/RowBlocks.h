@@ -5,26 +5,35 @@
 
 #include "Emission.h"
 
+#include "Nu/Analysis/Rows.h"
+
 namespace mlir::nu {
 
 /// Serves the accesses of consecutive iterations of an innermost loop in which
 /// each lane walks along a row. Rows are loaded and stored whole, and what one
-/// iteration writes reaches the next in registers.
+/// iteration writes reaches the next in registers, in whichever lane.
 class RowBlocks {
 public:
   /// Serves nothing unless every lane is on throughout `context`.
   RowBlocks(Emission &emission, const Node &node, const isl::set &context);
 
-  bool isEmpty() const { return anchors.empty(); }
+  bool isEmpty() const { return !uses; }
   bool serves(const Access &access) const {
-    return anchors.contains(access.array);
+    return uses && uses->anchors.contains(access.array);
+  }
+  /// The iterations that the blocks leave at each end of the loop.
+  std::pair<int64_t, int64_t> getMargins() const {
+    return uses ? std::pair(uses->before, uses->after)
+                : std::pair<int64_t, int64_t>();
   }
 
-  /// Runs `emit` for each iteration of the block that starts at `first`.
-  void emitBlock(Value first, function_ref<void()> emit);
-  /// `loadAlone` reads a column that lies outside the block.
-  Value load(const Access &access, function_ref<Value()> loadAlone);
-  void store(const Access &access, Value value);
+  /// Prepares for blocks from `start` on, of which there is at least one.
+  void enter(Value start);
+  /// Runs `emit` for each iteration of the block that starts at `start`.
+  void emitBlock(Value start, function_ref<void()> emit);
+  /// A null mask leaves all lanes on.
+  Value load(const Access &access, Value mask);
+  void store(const Access &access, Value value, Value mask);
 
   /// The iterations in a block.
   int64_t count;
@@ -34,25 +43,33 @@ private:
   struct Rows {
     /// An access that touches each column of the block.
     Access anchor;
-    Value firstLane;
+    int64_t firstLane;
     /// By the iteration in which the anchor touches them.
     std::map<int64_t, Value> columns;
-    bool isWritten = false;
+    /// Holds the last columns of the block before, if they are carried.
+    Value carried;
   };
 
-  bool canServe(ArrayRef<const Access *> uses) const;
-  std::pair<Rows &, int64_t> locate(const Access &access);
-  SmallVector<Value> getSubscripts(const Rows &rows, int64_t lane);
+  std::pair<Rows &, Shift> locate(const Access &access, int64_t firstLane);
+  int64_t getFirstLane() const;
+  SmallVector<Value> getSubscripts(const Rows &rows, int64_t column,
+                                   int64_t lane);
   int64_t getIteration(const Rows &rows, int64_t element) const;
+  Value loadCell(const Rows &rows, int64_t column, int64_t lane);
+  Value loadBeyondLanes(const Rows &rows, int64_t column, int64_t lanes,
+                        Value mask);
+  Value getColumn(Rows &rows, int64_t column);
   void fill(Rows &rows);
+  void carry(Rows &rows, int64_t end);
   void flush(const Rows &rows);
 
   Emission &emission;
+  ImplicitLocOpBuilder &builder;
   IndexEmitter &indices;
   unsigned level;
   int64_t width = 0;
-  /// The write of each array that is served, or null if it is only read.
-  DenseMap<const Array *, const Access *> anchors;
+  int64_t laneCount = 0;
+  std::optional<RowUses> uses;
   std::deque<Rows> blocks;
   Value first;
   int64_t iteration = 0;

@@ -114,6 +114,8 @@ def Nu_FuseOp : Nu_StepOp<"Fuse",
     "`i, j` or `i, j (shift)`: merges a loop into the one before it">;
 def Nu_InterchangeOp : Nu_StepOp<"Interchange",
     "`j, i, ...`: gives nested loops the order listed">;
+def Nu_IsolateOp : Nu_StepOp<"Isolate",
+    "`i`: parts the recurrences of a loop from the work that feeds them">;
 def Nu_MergeOp : Nu_NamingStepOp<"Merge",
     "`i (scalar)`: keeps a scalar in the cell that receives its final value">;
 def Nu_NestOp : Nu_StepOp<"Nest",
