@@ -38,10 +38,22 @@ static double getOwnCycles(Operation *op, int64_t lanes) {
   return 0.5;
 }
 
+/// Whether `op` is a condition that only reports an error, and so is not taken.
+static bool isErrorCheck(Operation *op) {
+  auto branch = dyn_cast<scf::IfOp>(op);
+  return branch && !branch.elseBlock() &&
+         llvm::all_of(branch.thenBlock()->without_terminator(),
+                      [](Operation &nested) {
+                        return isa<LibmOp>(nested) && nested.use_empty();
+                      });
+}
+
 double nu::getCycles(Operation *op, int64_t lanes) {
   // The trip count of a loop within a statement depends on data.
   constexpr double typicalTripCount = 16;
   double cycles = getOwnCycles(op, lanes);
+  if (isErrorCheck(op))
+    return cycles;
   for (Region &region : op->getRegions())
     for (Operation &nested : region.getOps())
       cycles += getCycles(&nested, lanes);
