@@ -2,6 +2,8 @@ nu_library(NuConversion
   Common/Builders.cpp
   ImportLoops/Aliasing.cpp
   ImportLoops/Calls.cpp
+  ImportLoops/Checks.cpp
+  ImportLoops/Conditions.cpp
   ImportLoops/ImportLoops.cpp
   ImportLoops/Loops.cpp
   ImportLoops/Regions.cpp
@@ -18,5 +20,5 @@ nu_library(NuConversion
   NuToRuntime/NuToRuntime.cpp
   NuToSCF/NuToSCF.cpp
   UpstreamToLLVM/UpstreamToLLVM.cpp
-  LINK NuDialect)
+  LINK NuAnalysis NuDialect)
 target_include_directories(NuConversion PRIVATE . ${PROJECT_SOURCE_DIR}/runtime)

@@ -3,6 +3,8 @@
 #include "ImportLoops/Steps.h"
 #include "LowerAffine/LowerAffine.h"
 
+#include "Nu/Dialect/Utils.h"
+
 namespace mlir::nu {
 #define GEN_PASS_DEF_IMPORTLOOPSPASS
 #include "Nu/Conversion/Passes.h.inc"
@@ -34,11 +36,16 @@ std::string nu::getNameOr(Location loc, const Twine &otherwise) {
 
 namespace {
 struct ImportLoops : nu::impl::ImportLoopsPassBase<ImportLoops> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    registry.insert<cf::ControlFlowDialect>();
+  }
+
   void runOnOperation() override {
     lowerAffine(getOperation());
     SmallVector<FunctionOpInterface> functions;
     for (auto function : getOperation().getOps<FunctionOpInterface>())
-      if (hasLoop(function))
+      if (hasLoop(function) || contains<RequireOp>(function))
         functions.push_back(function);
 
     // Callees are copied before any of them has regions.
@@ -49,6 +56,8 @@ struct ImportLoops : nu::impl::ImportLoopsPassBase<ImportLoops> {
     for (FunctionOpInterface function : functions) {
       ViewSources sources = importMemRefs(function);
       importLoops(function);
+      if (failed(hoistChecks(function)))
+        return signalPassFailure();
       formRegions(function);
       markNoAlias(function, sources);
     }

@@ -72,11 +72,20 @@ void LoopImporter::replaceWithLoad(ImplicitLocOpBuilder &builder, Value value,
 
 void LoopImporter::import(scf::ForOp loop) {
   ImplicitLocOpBuilder builder(loop.getLoc(), loop);
+  SmallVector<Operation *> directives;
+  for (Operation *op = loop->getPrevNode();
+       op && (isa<DirectiveOp>(op) || (!op->getNumRegions() && isPure(op)));
+       op = op->getPrevNode())
+    if (isa<DirectiveOp>(op))
+      directives.push_back(op);
   SmallVector<Value> locals;
   for (auto [carried, initial] :
        llvm::zip_equal(loop.getRegionIterArgs(), loop.getInitArgs()))
     locals.push_back(takeLocal(builder, carried, initial));
 
+  // A store between them would part the directives from their loop.
+  for (Operation *directive : llvm::reverse(directives))
+    directive->moveBefore(loop);
   auto nest = DoOp::create(builder, loop.getLowerBound(), loop.getUpperBound(),
                            loop.getStep(), getLabel(loop));
   for (auto [result, local] : llvm::zip_equal(loop.getResults(), locals))

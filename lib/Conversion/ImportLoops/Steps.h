@@ -32,6 +32,10 @@ using ViewSources = DenseMap<ViewOp, Value>;
 /// and defines each view as early as it can be.
 ViewSources importMemRefs(FunctionOpInterface function);
 
+/// Tests once, at the start, the `nu.require`s of a function that has
+/// `nu.otherwise`. Gives loops versions in which `llvm.intr.expect` is true.
+LogicalResult hoistChecks(FunctionOpInterface function);
+
 /// Wraps each run of nests that the model understands in a `nu.region`.
 void formRegions(FunctionOpInterface function);
 
