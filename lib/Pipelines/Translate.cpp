@@ -9,6 +9,8 @@
 #include "Nu/Transforms/Passes.h"
 #include "Nu/Transforms/TransformOps/NuTransformOps.h"
 
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Linalg/TransformOps/DialectExtension.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -23,6 +25,40 @@ void nu::registerScheduleDialects(DialectRegistry &registry) {
   registerTransformDialectExtension(registry);
   // For `transform.structured.match`, which finds what to schedule.
   linalg::registerTransformDialectExtension(registry);
+}
+
+std::unique_ptr<MLIRContext> nu::createTranslationContext() {
+  DialectRegistry registry;
+  registerNuDialects(registry);
+  registry.insert<DLTIDialect, index::IndexDialect>();
+  auto context =
+      std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
+  context->loadAllAvailableDialects();
+  DialectRegistry onDemand;
+  registerScheduleDialects(onDemand);
+  context->appendDialectRegistry(onDemand);
+  context->printOpOnDiagnostic(false);
+  return context;
+}
+
+llvm::Expected<DeviceTargets>
+nu::findDevices(ArrayRef<std::string> targets, ArrayRef<std::string> allChips,
+                std::optional<DeviceKind> kernels) {
+  SmallVector<std::string> chips =
+      llvm::filter_to_vector(allChips, isDeviceChip);
+  if (!kernels)
+    return parseDeviceTargets(targets, chips);
+  std::string own = kernels == DeviceKind::Cuda  ? "cuda"
+                    : kernels == DeviceKind::Hip ? "hip"
+                                                 : "opencl";
+  if (chips.size() > 1 ||
+      llvm::any_of(targets, [&](StringRef name) { return name != own; }))
+    return llvm::createStringError("this output is for one chip of --target=" +
+                                   own);
+  llvm::Expected<DeviceTargets> devices = parseDeviceTargets(own, chips);
+  if (devices)
+    devices->images.truncate(1);
+  return devices;
 }
 
 /// Erases the transform IR that the interpreter leaves behind.
@@ -67,23 +103,35 @@ static void describeLinking(ModuleOp module,
                                             LLVM::Linkage::Internal));
 }
 
-std::unique_ptr<llvm::Module>
-nu::translateForCpu(ModuleOp module, const llvm::TargetMachine &target,
-                    const TranslateOptions &options,
-                    llvm::LLVMContext &context) {
+LogicalResult nu::scheduleModule(ModuleOp module,
+                                 const llvm::TargetMachine &target,
+                                 const TranslateOptions &options) {
   eraseSchedules(module);
   Machine machine =
       describeMachine(target.getTargetTriple(), target.getTargetCPU(),
                       target.getTargetFeatureString());
-  bool hasWork = options.optimize || contains<DirectiveOp>(module) ||
+  bool hasWork = options.optimize || contains<DirectiveOp, RequireOp>(module) ||
                  !options.schedule.empty() || !options.writeSchedule.empty();
-  if (hasWork && failed(optimize(module, machine, options)))
-    return nullptr;
+  return hasWork ? optimize(module, machine, options) : success();
+}
 
+std::unique_ptr<llvm::Module> nu::lowerModule(ModuleOp module,
+                                              const llvm::TargetMachine &target,
+                                              const TranslateOptions &options,
+                                              llvm::LLVMContext &context) {
   describeLinking(module, target);
   PassManager passes(module.getContext());
   buildLowerForTargetsPipeline(passes, options.devices, options.observeImage);
   if (failed(passes.run(module)))
     return nullptr;
   return translateModuleToLLVMIR(module, context);
+}
+
+std::unique_ptr<llvm::Module>
+nu::translateForCpu(ModuleOp module, const llvm::TargetMachine &target,
+                    const TranslateOptions &options,
+                    llvm::LLVMContext &context) {
+  if (failed(scheduleModule(module, target, options)))
+    return nullptr;
+  return lowerModule(module, target, options, context);
 }

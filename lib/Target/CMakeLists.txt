@@ -13,6 +13,6 @@ find_file(NU_OCML ocml.bc
   PATH_SUFFIXES amdgcn/bitcode)
 
 set_source_files_properties(Emit.cpp PROPERTIES COMPILE_DEFINITIONS
-  "NU_CLANG=\"${LLVM_TOOLS_BINARY_DIR}/clang\";NU_LIBRARIES=\"${CMAKE_LIBRARY_OUTPUT_DIRECTORY}\"")
+  "NU_CLANG=\"${LLVM_TOOLS_BINARY_DIR}/clang\"")
 set_source_files_properties(DeviceBackEnds.cpp PROPERTIES COMPILE_DEFINITIONS
   "NU_LLD=\"${LLVM_TOOLS_BINARY_DIR}/ld.lld\";NU_LIBDEVICE=\"${NU_LIBDEVICE}\";NU_OCML=\"${NU_OCML}\"")

@@ -11,9 +11,13 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
 #include "llvm/TargetParser/X86TargetParser.h"
+
+#include <dlfcn.h>
+#include <link.h>
 
 using namespace llvm;
 using mlir::nu::OutputKind;
@@ -97,13 +101,28 @@ static void setTarget(Module &module, const TargetMachine &target) {
   }
 }
 
+/// The folder of libnurt, from that of the tool or library that holds this
+/// code.
+static std::string findLibraries() {
+  Dl_info self;
+  link_map *file = nullptr;
+  dladdr1(reinterpret_cast<void *>(&findLibraries), &self,
+          reinterpret_cast<void **>(&file), RTLD_DL_LINKMAP);
+  SmallString<128> path;
+  std::ignore =
+      sys::fs::real_path(*file->l_name ? file->l_name : "/proc/self/exe", path);
+  return (sys::path::parent_path(sys::path::parent_path(path)) + "/lib").str();
+}
+
 static Expected<std::string> linkHost(StringRef object, const Triple &triple,
                                       OutputKind kind, bool hasKernels) {
   SmallVector<StringRef> arguments{
       "-target", triple.str(), "-fuse-ld=lld",
       kind == OutputKind::Executable ? "-pie" : "-shared", "-lm"};
+  std::string libraries = findLibraries();
   if (hasKernels)
-    arguments.append({"-L" NU_LIBRARIES, "-lnurt", "-Wl,-rpath," NU_LIBRARIES});
+    arguments.append({"-L", libraries, "-lnurt", "-Xlinker", "-rpath",
+                      "-Xlinker", libraries});
   return mlir::nu::link(NU_CLANG, object, arguments);
 }
 

@@ -1,11 +1,8 @@
 //===- nu-translate.cpp - Compiles MLIR to binaries -----------------------===//
 
-#include "Nu/Pipelines/Pipelines.h"
 #include "Nu/Pipelines/Translate.h"
 #include "Nu/Target/Emit.h"
 
-#include "mlir/Dialect/DLTI/DLTI.h"
-#include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
@@ -70,25 +67,13 @@ static int fail(StringRef place, const Twine &message) {
   return EXIT_FAILURE;
 }
 
-/// The devices to compile for. A file of kernels is for one chip of its own
-/// target.
-static llvm::Expected<DeviceTargets> findDevices(const Options &options) {
-  SmallVector<std::string> chips =
-      llvm::filter_to_vector(options.chips, isDeviceChip);
-  if (options.format < Format::Ptx)
-    return parseDeviceTargets(options.targets, chips);
-  std::string own = options.format == Format::Ptx     ? "cuda"
-                    : options.format == Format::Hsaco ? "hip"
-                                                      : "opencl";
-  if (chips.size() > 1 || llvm::any_of(options.targets, [&](StringRef name) {
-        return name != own;
-      }))
-    return llvm::createStringError("this output is for one chip of --target=" +
-                                   own);
-  llvm::Expected<DeviceTargets> devices = parseDeviceTargets(own, chips);
-  if (devices)
-    devices->images.truncate(1);
-  return devices;
+/// The device whose kernels a format holds, if it holds nothing else.
+static std::optional<DeviceKind> getKernelKind(Format format) {
+  if (format < Format::Ptx)
+    return std::nullopt;
+  return format == Format::Ptx     ? DeviceKind::Cuda
+         : format == Format::Hsaco ? DeviceKind::Hip
+                                   : DeviceKind::OpenCL;
 }
 
 /// Reads and translates the input. Returns null after printing an error.
@@ -96,27 +81,19 @@ static std::unique_ptr<llvm::Module>
 translate(std::unique_ptr<llvm::MemoryBuffer> input,
           const TranslateOptions &options, const llvm::TargetMachine &target,
           llvm::LLVMContext &llvmContext) {
-  DialectRegistry registry;
-  registerNuDialects(registry);
-  registry.insert<DLTIDialect, index::IndexDialect>();
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.loadAllAvailableDialects();
-  DialectRegistry onDemand;
-  registerScheduleDialects(onDemand);
-  context.appendDialectRegistry(onDemand);
-  context.printOpOnDiagnostic(false);
-
+  std::unique_ptr<MLIRContext> context = createTranslationContext();
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(input), llvm::SMLoc());
-  SourceMgrDiagnosticHandler printer(sources, &context);
+  SourceMgrDiagnosticHandler printer(sources, context.get());
   // Later errors only follow from the first.
   bool hasFailed = false;
-  ScopedDiagnosticHandler filter(&context, [&](Diagnostic &diagnostic) {
+  ScopedDiagnosticHandler filter(context.get(), [&](Diagnostic &diagnostic) {
     return success(diagnostic.getSeverity() == DiagnosticSeverity::Error &&
                    std::exchange(hasFailed, true));
   });
 
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  OwningOpRef<ModuleOp> module =
+      parseSourceFile<ModuleOp>(sources, context.get());
   if (!module)
     return nullptr;
   return translateForCpu(*module, target, options, llvmContext);
@@ -130,7 +107,8 @@ int main(int argc, char **argv) {
   if (options.output.empty())
     return fail("nu-translate", "name the output with -o");
 
-  llvm::Expected<DeviceTargets> devices = findDevices(options);
+  llvm::Expected<DeviceTargets> devices = findDevices(
+      options.targets, options.chips, getKernelKind(options.format));
   if (!devices)
     return fail("nu-translate", toString(devices.takeError()));
   auto cpu = llvm::find_if_not(options.chips, isDeviceChip);

@@ -31,8 +31,26 @@ struct TranslateOptions {
 /// a module. They load many dialects, so leave them to load on demand.
 void registerScheduleDialects(DialectRegistry &registry);
 
-/// Imports, optimises and lowers `module` for `target`. Returns null after
-/// emitting an error. Nu's dialects must be loaded.
+/// A context with the dialects that the input may use.
+std::unique_ptr<MLIRContext> createTranslationContext();
+
+/// The devices among `targets` and `chips`. A file of `kernels` is for one chip
+/// of their own target.
+llvm::Expected<DeviceTargets> findDevices(ArrayRef<std::string> targets,
+                                          ArrayRef<std::string> chips,
+                                          std::optional<DeviceKind> kernels);
+
+/// Imports and optimises the loops of `module` for `target`.
+LogicalResult scheduleModule(ModuleOp module, const llvm::TargetMachine &target,
+                             const TranslateOptions &options);
+
+/// Lowers `module` as it stands. Returns null after emitting an error.
+std::unique_ptr<llvm::Module> lowerModule(ModuleOp module,
+                                          const llvm::TargetMachine &target,
+                                          const TranslateOptions &options,
+                                          llvm::LLVMContext &context);
+
+/// Both of the above.
 std::unique_ptr<llvm::Module> translateForCpu(ModuleOp module,
                                               const llvm::TargetMachine &target,
                                               const TranslateOptions &options,
