@@ -11,6 +11,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 find_package(MLIR REQUIRED CONFIG)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter
+  OPTIONAL_COMPONENTS Development.Module)
 list(APPEND CMAKE_MODULE_PATH
   ${PROJECT_SOURCE_DIR}/cmake ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
 include(TableGen)
@@ -22,4 +24,9 @@ add_subdirectory(include/Nu)
 add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)
+if(Python3_Development.Module_FOUND)
+  add_subdirectory(python)
+endif()
 add_subdirectory(test)
+
+include(Install)

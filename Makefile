@@ -14,6 +14,7 @@ demo: all
 
 check: all
 	@scripts/install.sh check
+	@scripts/install-numpy.sh build
 	@scripts/install-pocl.sh build/pocl || echo "No PoCL: skipping the OpenCL tests"
 	@/usr/lib/llvm-22/bin/lit -sv --show-unsupported build/test $(ARGS)
 

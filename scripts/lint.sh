@@ -19,7 +19,7 @@ files() {
 }
 mapfile -t sources < <(files '*.c' '*.cpp')
 mapfile -t headers < <(files '*.h')
-mapfile -t typed < <(files '*.py' ':!test/')
+mapfile -t typed < <(files '*.py' '*.pyi' ':!test/')
 
 if [[ ${1-} == format ]]; then
   clang-format-22 -i "${sources[@]}" "${headers[@]}"

@@ -60,6 +60,21 @@ config.substitutions.append(
     ("%same-on-device", f"bash {tests}/Devices/Inputs/same-on-device.sh %s %t")
 )
 
+# With `REQUIRES: numpy`, a test runs in the environment that `make check` makes.
+venv = Path(config.nu_binary_dir, "python-venv")
+if (venv / "requirements.txt").exists():
+    config.available_features.add("numpy")
+with_nu = (
+    f"env NU_CACHE_DIR=%t.cache  "
+    f"PYTHONPATH={config.nu_binary_dir}/python:{tests}/Python/Inputs {venv}/bin/python"
+)
+config.substitutions += [
+    ("%with-nu", with_nu),
+    ("%pytest", f"{with_nu} -m pytest -q -p no:cacheprovider --basetemp=%t.tmp"),
+    ("%venv", str(venv)),
+    ("%build", config.nu_binary_dir),
+]
+
 # Optional parts of the vendors' toolkits.
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")

@@ -5,7 +5,8 @@ add_library(nurt SHARED
   Payoff.cpp Piece.cpp
   Protection.cpp Queue.cpp Session.cpp StreamApi.cpp Support.cpp
   ../Cuda/Cuda.cpp ../Hip/Hip.cpp ../OpenCL/OpenCL.cpp)
-target_include_directories(nurt PRIVATE .. PUBLIC ../include)
+target_include_directories(nurt PRIVATE ..
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>)
 target_compile_options(nurt PRIVATE -O2 -fno-semantic-interposition)
 target_link_libraries(nurt PRIVATE ${CMAKE_DL_LIBS})
 

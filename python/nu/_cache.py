@@ -1,0 +1,107 @@
+"""Compiled code on disk.
+
+The key is a hash of the IR, so it covers whatever went into that. An entry is a
+shared library followed by its report and a checksum. It appears by a rename, so
+processes need no lock.
+"""
+
+import ctypes
+import hashlib
+import os
+import tempfile
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from . import _capi, _host
+from ._dispatch import VERSION
+from ._errors import CacheWarning, NuError
+
+_CHECKSUM_BYTES = 32
+
+
+class Program(NamedTuple):
+    # Its library stays loaded until the process ends.
+    entry: int
+    report: str
+
+
+_loaded: dict[str, Program] = {}
+
+
+def _find_folder() -> Path:
+    if chosen := os.environ.get("NU_CACHE_DIR"):
+        return Path(chosen).absolute()
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return Path(base, "nu").absolute()
+
+
+def _make_key(text: str, options: Mapping[str, str]) -> str:
+    compiler = _capi.LIBRARY.stat()
+    identity = VERSION, str(_capi.LIBRARY), compiler.st_size, compiler.st_mtime_ns
+    schedule = Path(options["schedule"]).read_bytes() if "schedule" in options else b""
+    facts = identity, _host.describe_cpu(), sorted(options.items()), schedule, text
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def _checksum(key: str, contents: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + contents).digest()
+
+
+def _open(path: Path, report: str) -> Program:
+    try:
+        library = ctypes.CDLL(str(path), mode=os.RTLD_LOCAL)
+    except OSError as error:
+        raise NuError(f"cannot load compiled code: {error}") from None
+    return Program(ctypes.cast(library.nu_entry, ctypes.c_void_p).value or 0, report)
+
+
+def _read(key: str, path: Path) -> Program | None:
+    try:
+        entry = path.read_bytes()
+    except OSError:
+        return None
+    contents, checksum = entry[:-_CHECKSUM_BYTES], entry[-_CHECKSUM_BYTES:]
+    if checksum != _checksum(key, contents):
+        message = f"the cache entry {path} is damaged; compiling it again"
+        warnings.warn(message, CacheWarning, stacklevel=5)
+        return None
+    return _open(path, contents.rpartition(b"\0")[2].decode(errors="replace"))
+
+
+def _build(
+    key: str, text: str, options: Mapping[str, str], folder: Path | None
+) -> Program:
+    """Leaves an entry in `folder`, if there is one."""
+    with tempfile.TemporaryDirectory(prefix="nu-", dir=folder) as scratch:
+        path = Path(scratch, f"{key}.so")
+        report = _capi.compile_to_library(text, options, path)
+        contents = path.read_bytes() + b"\0" + report.encode(errors="replace")
+        path.write_bytes(contents + _checksum(key, contents))
+        program = _open(path, report)
+        if folder:
+            path.replace(folder / path.name)
+    return program
+
+
+def _fetch(key: str, text: str, options: Mapping[str, str]) -> Program:
+    folder = _find_folder()
+    if program := _read(key, folder / f"{key}.so"):
+        return program
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return _build(key, text, options, folder)
+    except OSError as error:
+        warnings.warn(f"cannot write to the cache: {error}", CacheWarning, stacklevel=4)
+        return _build(key, text, options, None)
+
+
+def get_program(text: str, options: Mapping[str, str], uses_disk: bool) -> Program:
+    key = _make_key(text, options)
+    if key not in _loaded:
+        if uses_disk and "write-schedule" not in options:
+            _loaded[key] = _fetch(key, text, options)
+        else:
+            _loaded[key] = _build(key, text, options, None)
+    return _loaded[key]

@@ -1,0 +1,1 @@
+"""Translates Python functions to MLIR. `entry.translate` is the way in."""

@@ -1,0 +1,258 @@
+# mypy: ignore-errors
+"""Library functions that are plain loops. Nu compiles them as it does the user's."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+
+def builtin_sum(iterable: Any, start: Any = 0) -> Any:
+    for item in iterable:
+        start = start + item
+    return start
+
+
+def math_prod(iterable: Any, *, start: Any = 1) -> Any:
+    for item in iterable:
+        start = start * item
+    return start
+
+
+def builtin_any(iterable: Any) -> Any:
+    for item in iterable:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+def builtin_all(iterable: Any) -> Any:
+    for item in iterable:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+def fold(function: Any, iterable: Any, total: Any) -> Any:
+    for item in iterable:
+        total = function(total, item)
+    return total
+
+
+def fold_from_first(function: Any, iterable: Any, error: Any) -> Any:
+    is_empty = True
+    total = False
+    for item in iterable:
+        total = item if is_empty else function(total, item)
+        is_empty = False
+    if is_empty:
+        raise error("the iterable is empty")
+    return total
+
+
+def builtin_divmod(x: Any, y: Any) -> Any:
+    return x // y, x % y
+
+
+def math_gcd(x: Any, y: Any) -> Any:
+    x, y = abs(int(x)), abs(int(y))
+    while y:
+        x, y = y, x % y
+    return x
+
+
+def clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
+    if a_min is None:
+        return np.minimum(a, a_max)
+    if a_max is None:
+        return np.maximum(a, a_min)
+    return np.minimum(np.maximum(a, a_min), a_max)
+
+
+def outer(a: Any, b: Any) -> Any:
+    return np.multiply.outer(np.ravel(a), np.ravel(b))
+
+
+def vdot(a: Any, b: Any) -> Any:
+    return np.conjugate(np.ravel(a)) @ np.ravel(b)
+
+
+def angle(z: Any) -> Any:
+    return np.arctan2(z.imag, z.real)
+
+
+def var(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> Any:
+    mean = np.mean(a, axis, keepdims=True)
+    gap = a - mean
+    if gap.dtype.kind == "c":
+        total = np.sum(gap.real**2 + gap.imag**2, axis, keepdims=keepdims)
+    else:
+        total = np.sum(np.square(a - mean), axis, keepdims=keepdims)
+    return total / max(a.size // max(mean.size, 1) - ddof, 0)
+
+
+def std(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> Any:
+    return np.sqrt(np.var(a, axis, ddof=ddof, keepdims=keepdims))
+
+
+def norm(x: Any, *, axis: Any = None, keepdims: Any = False) -> Any:
+    return np.sqrt(np.sum(np.square(np.abs(x * 1.0)), axis, keepdims=keepdims))
+
+
+def trace(a: Any) -> Any:
+    return np.sum(np.diag(a))
+
+
+def diag(v: Any) -> Any:
+    if v.ndim == 1:
+        matrix = np.zeros((len(v), len(v)), v.dtype)
+        for i in range(len(v)):
+            matrix[i, i] = v[i]
+        return matrix
+    rows, columns = v.shape
+    diagonal = np.empty(min(rows, columns), v.dtype)
+    for i in range(len(diagonal)):
+        diagonal[i] = v[i, i]
+    return diagonal
+
+
+def cumsum(a: Any) -> Any:
+    values = np.ravel(a)
+    result = values.astype(np.sum(values[:0]).dtype)
+    for i in range(1, len(result)):
+        result[i] += result[i - 1]
+    return result
+
+
+def diff(a: Any) -> Any:
+    return (
+        a[..., 1:] != a[..., :-1] if a.dtype == np.bool_ else a[..., 1:] - a[..., :-1]
+    )
+
+
+def _find_best(a: Any, is_worse: Any) -> Any:
+    values = np.ravel(a)
+    if len(values) == 0:
+        raise ValueError("attempt to get argmin or argmax of an empty sequence")
+    best, position = values[0], np.int64(0)
+    for i in range(1, len(values)):
+        if not is_worse(values[i], best) and best == best:
+            best, position = values[i], np.int64(i)
+    return position
+
+
+def argmax(a: Any) -> Any:
+    return _find_best(a, np.less_equal)
+
+
+def argmin(a: Any) -> Any:
+    return _find_best(a, np.greater_equal)
+
+
+def count_nonzero(a: Any) -> Any:
+    return np.sum(a != 0)
+
+
+def linspace(
+    start: Any, stop: Any, num: Any = 50, endpoint: Any = True, *, dtype: Any = None
+) -> Any:
+    first, last = start * 1.0, stop * 1.0
+    span = np.subtract(last, first)
+    result = np.empty(num, span.dtype)
+    step = span / max(num - 1 if endpoint else num, 1)
+    for i in range(num):
+        result[i] = i * step + first
+    if endpoint and num > 1:
+        result[-1] = last
+    if dtype is None:
+        return result
+    return (np.floor(result) if np.dtype(dtype).kind in ("i", "u") else result).astype(
+        dtype
+    )
+
+
+def histogram(a: Any, bins: Any = 10, *, weights: Any = None) -> Any:
+    values = np.ravel(a)
+    if bins < 1:
+        raise ValueError("bins must be positive")
+    low = np.min(values) * 1.0 if len(values) else 0.0
+    high = np.max(values) * 1.0 if len(values) else 1.0
+    if not (math.isfinite(low) and math.isfinite(high)):
+        raise ValueError("the range of the values is not finite")
+    if low == high:
+        low, high = low - 0.5, high + 0.5
+    edges = np.linspace(low, high, bins + 1)
+    if weights is None:
+        totals = np.zeros(bins, np.int64)
+    else:
+        if weights.shape != a.shape:
+            raise ValueError("weights should have the same shape as a")
+        amounts = np.ravel(weights)
+        totals = np.zeros(bins, weights.dtype)
+    scale = bins / (high - low)
+    for i in range(len(values)):
+        # Rounding may put the estimate one bin out.
+        at = min(((values[i] - low) * scale).astype(np.int64), bins - 1)
+        if values[i] < edges[at]:
+            at -= 1
+        elif at < bins - 1 and values[i] >= edges[at + 1]:
+            at += 1
+        totals[at] += 1 if weights is None else amounts[i]
+    return totals, edges
+
+
+def cov(m: Any) -> Any:
+    data = m * np.float64(1)
+    gaps = data - np.mean(data, axis=-1, keepdims=True)
+    return gaps @ np.conjugate(gaps.T) / max(m.shape[-1] - 1, 0)
+
+
+def _square_copy(a: Any) -> Any:
+    rows, columns = a.shape
+    if rows != columns:
+        raise np.linalg.LinAlgError("the matrix must be square")
+    return a * 1.0
+
+
+def cholesky(a: Any) -> Any:
+    lower = np.tril(_square_copy(a))
+    n = len(lower)
+    for i in range(n):
+        for j in range(i):
+            for k in range(j):
+                lower[i, j] -= lower[i, k] * np.conjugate(lower[j, k])
+            lower[i, j] /= lower[j, j]
+        for k in range(i):
+            lower[i, i] -= lower[i, k] * np.conjugate(lower[i, k])
+        lower[i, i] = np.sqrt(lower[i, i].real)
+    if np.any(np.diag(lower).real <= 0) or (
+        np.any(np.isnan(lower)) and not np.any(np.isnan(a))
+    ):
+        raise np.linalg.LinAlgError("Matrix is not positive definite")
+    return lower
+
+
+def solve(a: Any, b: Any) -> Any:
+    kind = (a[:0, :0] * 1.0 + np.ravel(b)[:0] * 1.0).dtype
+    upper, x = _square_copy(a).astype(kind), b.astype(kind)
+    n = len(upper)
+    if len(x) != n:
+        raise ValueError("the right-hand side must have a row for each equation")
+    for k in range(n):
+        pivot = k + np.argmax(np.abs(upper[k:, k]))
+        if upper[pivot, k] == 0:
+            raise np.linalg.LinAlgError("Singular matrix")
+        for j in range(n):
+            upper[k, j], upper[pivot, j] = upper[pivot, j], upper[k, j]
+        x[k], x[pivot] = x[pivot].copy(), x[k].copy()
+        for i in range(k + 1, n):
+            factor = upper[i, k] / upper[k, k]
+            upper[i, k + 1 :] -= factor * upper[k, k + 1 :]
+            x[i] -= factor * x[k]
+    for k in range(n - 1, -1, -1):
+        x[k] = (x[k] - upper[k, k + 1 :] @ x[k + 1 :]) / upper[k, k]
+    return x
+
+
+def inv(a: Any) -> Any:
+    return np.linalg.solve(a, np.eye(len(a), dtype=a.dtype))

@@ -1,0 +1,107 @@
+# RUN: %pytest %s
+
+import inspect
+
+import nu
+import numpy as np
+import pytest
+
+TABLE = np.arange(3)
+
+
+def with_dict(a):
+    return {"a": a}  # here
+
+
+def with_try(a):
+    try:  # here
+        return a[0]
+    except IndexError:
+        return 0
+
+
+def with_print(a):
+    print(a)  # here
+
+
+def with_append(a):
+    found = []
+    found.append(a[0])  # here
+
+
+def with_recursion(a):
+    return with_recursion(a[1:]) if len(a) else 0  # here
+
+
+def with_library(a):
+    return np.fft.fft(a)  # here
+
+
+def with_keyword(a):
+    return np.sum(a, where=a > 0)  # here
+
+
+def with_global_array(a):
+    return TABLE[0]  # here
+
+
+def with_two_ranks(a):
+    if a[0] > 0:  # here
+        a = a[None]
+    return a
+
+
+def with_no_result(a):  # here  # noqa: RET503
+    if a[0] > 0:
+        return 1
+
+
+def with_doubtful_view(a):
+    flat = a.reshape(2, 2)[:, ::-1].reshape(4)
+    a[0] = 1  # here
+    return flat
+
+
+def with_bad_directive(a):
+    for i in nu.do(len(a), directives="tile(8) }"):  # here
+        a[i] = 0
+
+
+@pytest.mark.parametrize("name", [x for x in dir() if x.startswith("with_")])
+def test_shows_the_line_and_a_way_out(name):
+    function = globals()[name]
+    line = next(x for x in inspect.getsourcelines(function)[0] if "# here" in x)
+    with pytest.raises(nu.UnsupportedError) as caught:
+        nu.jit(function)(np.ones(4))
+    assert line.strip() in str(caught.value)
+    assert "\nInstead, " in str(caught.value)
+
+
+def test_bad_arguments():
+    @nu.jit
+    def clear(a):
+        a[:] = 0
+
+    for bad in ([1.0], {}, np.ones(2, np.float16), np.ones(2, ">f8"), np.array(["a"])):
+        with pytest.raises(TypeError, match="argument 'a'"):
+            clear(bad)
+    with pytest.raises(TypeError, match="item assignment"):
+        clear(1.0)
+    with pytest.raises(TypeError, match="missing 1 required"):
+        clear()
+    with pytest.raises(ValueError, match="not aligned"):
+        clear(np.zeros(17, np.uint8)[1:].view(np.float64))
+    with pytest.raises(ValueError, match="read-only"):
+        clear(np.broadcast_to(1.0, 3))
+    a = np.ones(3)
+    clear(a)
+    assert not a.any()
+
+
+def test_bad_options():
+    with pytest.raises(nu.CompileError, match="abacus"):
+        nu.jit(target="abacus")(lambda: 1)()
+    with pytest.raises(TypeError, match="Python function"):
+        nu.jit(len)
+    with pytest.raises(nu.UnsupportedError, match="source is missing"):
+        nu.jit(eval("lambda: 1"))()
