@@ -40,6 +40,8 @@ def loose_flags(file: Path) -> list[str]:
         flags += ["-fopenmp", "-D_GNU_SOURCE="]
     if file.suffix == ".c" and file.parts[len(ROOT.parts)] in ("runtime", "test"):
         flags.append("-std=gnu23")
+    if file.suffix == ".cpp":
+        flags.append("-std=c++20")
     return flags
 
 

@@ -31,6 +31,7 @@ config.substitutions += [
     ("%same-as-cxx", f"bash {tests}/Inputs/same-as-clang.sh nu-c++ %s %t"),
     ("%same-as-flang", f"bash {tests}/Inputs/same-as-clang.sh nu-fc %s %t"),
     ("%nu-cc", compiler),
+    ("%nu-tools", os.path.join(config.nu_binary_dir, "bin")),
     ("%python", sys.executable),
     ("%root", str(tests.parent)),
 ]

@@ -243,9 +243,10 @@ void FieldShape::addFortranStrides(SmallVectorImpl<Polynomial> &strides) const {
   for (int64_t bytes : array.writtenStrides)
     if (bytes % recordBytes == 0 && bytes / recordBytes >= minRowLength)
       declared.push_back(bytes / recordBytes);
-  for (const Polynomial &stride : declared)
-    if (llvm::none_of(strides, std::bind_front(areRivals, stride)))
-      strides.push_back(stride);
+  for (const Polynomial &stride : declared) {
+    llvm::erase_if(strides, std::bind_front(areRivals, stride));
+    strides.push_back(stride);
+  }
   sortStrides(strides);
 }
 

@@ -143,12 +143,73 @@ static std::string spellViewed(ViewOp view, ArrayRef<Text> subscripts) {
   return element;
 }
 
+/// The front end raises a Fortran element as a sum of products. The extents in
+/// a product, and its constant factor, tell which subscript it belongs to.
+static std::string spellFortran(ViewOp view, ValueRange products,
+                                ArrayRef<int64_t> lowerBounds, unsigned depth) {
+  ArrayRef<int64_t> declared =
+      view->getAttrOfType<DenseI64ArrayAttr>(declaredStridesAttrName);
+  if (declared.empty())
+    return (view.getName() + (products.empty() ? "" : "(?)")).str();
+  SmallVector<Text> texts(lowerBounds.size());
+  SmallVector<int64_t> constants(lowerBounds);
+  int64_t offset = getConstantIntValue(view.getOffset()).value_or(0);
+  for (auto [dimension, stride] : llvm::enumerate(declared)) {
+    int64_t steps = dimension + 1 < declared.size()
+                        ? llvm::divideFloorSigned(offset + stride / 2, stride)
+                        : llvm::divideFloorSigned(offset, stride);
+    constants[declared.size() - 1 - dimension] += steps;
+    offset -= steps * stride;
+  }
+  for (auto [product, bytes] :
+       llvm::zip_equal(products, view.getStaticStrides())) {
+    SmallVector<Text> factors;
+    size_t extents = 0;
+    for (Value rest = product; rest;) {
+      auto pair = rest.getDefiningOp<arith::MulIOp>();
+      Value factor = pair ? pair.getLhs() : rest;
+      rest = pair ? pair.getRhs() : nullptr;
+      if (isExtent(factor))
+        ++extents;
+      else
+        factors.push_back(spellValue(factor, depth));
+    }
+    const auto *stride = llvm::find_if(
+        declared, [&](int64_t size) { return bytes % size == 0; });
+    size_t dimension = declared.end() - stride - 1 + extents;
+    if (stride == declared.end() || dimension >= texts.size())
+      return (view.getName() + "(?)").str();
+    int64_t times = bytes / *stride;
+    if (factors.empty()) {
+      constants[dimension] += times;
+      continue;
+    }
+    Text term =
+        times == 1 ? factors.pop_back_val() : Text{std::to_string(times)};
+    for (const Text &factor : factors)
+      term = {term.bracket(Binding::Product) + " * " +
+                  factor.bracket(Binding::Product),
+              Binding::Product};
+    texts[dimension] = add(texts[dimension], term);
+  }
+  SmallVector<std::string> subscripts;
+  for (auto [text, constant] : llvm::zip_equal(texts, constants))
+    subscripts.push_back(constant == 0 && !text.text.empty()
+                             ? text.text
+                             : add(text, {std::to_string(constant)}).text);
+  return spellFortranElement(view.getName(), subscripts);
+}
+
 static std::string spellAccess(Operation *access, unsigned depth) {
   auto load = dyn_cast<LoadOp>(access);
   Value view = load ? load.getView() : cast<StoreOp>(access).getView();
+  ValueRange values =
+      load ? load.getSubscripts() : cast<StoreOp>(access).getSubscripts();
+  if (auto lowerBounds = findLowerBounds(access))
+    return spellFortran(view.getDefiningOp<ViewOp>(), values, *lowerBounds,
+                        depth);
   SmallVector<Text> subscripts;
-  for (Value subscript :
-       load ? load.getSubscripts() : cast<StoreOp>(access).getSubscripts())
+  for (Value subscript : values)
     subscripts.push_back(spellValue(subscript, depth));
   if (auto viewed = view.getDefiningOp<ViewOp>())
     return spellViewed(viewed, subscripts);
@@ -178,6 +239,16 @@ std::optional<ArrayRef<int64_t>> nu::findLowerBounds(Operation *access) {
                  : nullptr)
     return bounds.asArrayRef();
   return std::nullopt;
+}
+
+bool nu::isExtent(Value value) {
+  auto argument = dyn_cast_or_null<BlockArgument>(value);
+  auto function =
+      argument && argument.getOwner()->isEntryBlock()
+          ? dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
+          : nullptr;
+  return function &&
+         function.getArgAttr(argument.getArgNumber(), extentAttrName);
 }
 
 std::string nu::spellFortranElement(StringRef array,

@@ -3,7 +3,6 @@
 #include "Symbols.h"
 
 #include "Nu/Analysis/Spelling.h"
-#include "Nu/Dialect/DeclaredStrides.h"
 #include "Nu/Dialect/Directives.h"
 #include "Nu/Dialect/Utils.h"
 
@@ -127,14 +126,7 @@ bool Symbols::isOuterIndex(Symbol symbol) const {
 }
 
 bool Symbols::isExtent(Symbol symbol) const {
-  auto argument =
-      dyn_cast_or_null<BlockArgument>(model.invariants.lookup(symbol));
-  auto function =
-      argument && argument.getOwner()->isEntryBlock()
-          ? dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
-          : nullptr;
-  return function &&
-         function.getArgAttr(argument.getArgNumber(), extentAttrName);
+  return nu::isExtent(model.invariants.lookup(symbol));
 }
 
 bool Symbols::dependsOnData(const Polynomial &polynomial) const {

@@ -13,6 +13,7 @@ nu_library(NuFrontend
   Fortran/DoLoops.cpp
   Fortran/Markers.cpp
   Fortran/Subscripts.cpp
+  Fortran/Temporaries.cpp
   FunctionObstacles.cpp
   Hoister.cpp
   Induction.cpp

@@ -3,6 +3,7 @@
 #include "Candidate.h"
 
 #include "Effects.h"
+#include "Fortran/Fortran.h"
 #include "SourceNames.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -125,7 +126,7 @@ bool areAdjacent(Loop &first, Loop &second, PreparedFunction &function) {
   return all_of(getBlocksBetween(exit, header), [&](BasicBlock *block) {
     return function.loops.getLoopFor(block) == first.getParentLoop() &&
            function.dominators.dominates(exit, block) &&
-           none_of(*block, isOpaqueCall);
+           none_of(*block, isOpaqueCall) && none_of(*block, isTemporary);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "Effects.h"
 
 #include "Facts.h"
+#include "Fortran/Fortran.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -49,7 +50,7 @@ bool isMathCall(const CallBase &call) {
 bool isOpaqueCall(const Instruction &inst) {
   const auto *call = dyn_cast<CallBase>(&inst);
   if (!call || isHint(inst) || isMathCall(*call) ||
-      isa<MemSetInst, MemCpyInst>(call))
+      isa<MemSetInst, MemCpyInst>(call) || isTemporary(inst))
     return false;
   return !isa<IntrinsicInst>(call) || call->mayHaveSideEffects();
 }
@@ -64,7 +65,7 @@ SmallVector<Instruction *> findClobbers(LoadInst &load,
                                         AAResults &aliases) {
   MemoryLocation location = MemoryLocation::get(&load);
   auto clobbers = [&](Instruction &inst) {
-    if (!inst.mayWriteToMemory())
+    if (!inst.mayWriteToMemory() || isTemporary(inst))
       return false;
     if (auto *call = dyn_cast<CallBase>(&inst); call && isMathCall(*call))
       return isErrno(location.Ptr);

@@ -44,7 +44,9 @@ static bool vanishes(CallBase &call) {
   return isComplexArithmetic(call) ||
          is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
                       call.getIntrinsicID()) ||
-         isFailure(*call.getParent());
+         isFailure(*call.getParent()) ||
+         (isFortran(*call.getModule()) &&
+          is_contained({"malloc", "free"}, call.getCalledOperand()->getName()));
 }
 
 static void describeLibraryFunction(Function &function,

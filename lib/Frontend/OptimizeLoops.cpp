@@ -384,7 +384,12 @@ bool FunctionOptimizer::replace(Attempt &attempt, mlir::nu::Outcome &outcome) {
   outcome.fallback.erase();
   mlir::nu::raising::lookUpRows(*raised.function, raised.rowTables);
   printAt(Stage::Scheduled, raised);
-  if (failed(mlir::verify(*raised.function)))
+  auto findUnsized = [](mlir::nu::LocalOp local) {
+    return mlir::WalkResult(
+        failure(local->hasAttr(mlir::nu::raising::unsizedAttrName)));
+  };
+  if (failed(mlir::verify(*raised.function)) ||
+      raised.function->walk(findUnsized).wasInterrupted())
     return false;
   if (checksFacts)
     return true;

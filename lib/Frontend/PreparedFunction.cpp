@@ -137,6 +137,8 @@ PreparedFunction::PreparedFunction(Function &original,
     rewriteDoLoops(copy);
   splitComplexNumbers(copy);
   simplify(copy, manager);
+  if (unrollSmallVectors(copy, manager))
+    simplify(copy, manager);
   eraseIdleStorage(copy);
   if (selectLoadedValues(copy))
     simplify(copy, manager);
@@ -153,6 +155,8 @@ PreparedFunction::PreparedFunction(Function &original,
       simplify(copy, manager);
   }
   normalizeLoops();
+  if (isFortran(*copy.getParent()))
+    markTemporaries(loops);
   recomputeDominance();
   directed.analyze(copy, loops, dominators);
 }

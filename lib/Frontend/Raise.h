@@ -14,6 +14,10 @@
 
 namespace mlir::nu::raising {
 
+/// Marks a `nu.local` that stands for a `malloc`, and whose shape means
+/// nothing. Scheduled code that still has it is of no use.
+constexpr StringLiteral unsizedAttrName = "nu.unsized";
+
 /// A value of the candidate that the code after it uses. For a pointer, what
 /// comes back is its distance in bytes from `base`.
 struct LiveOut {

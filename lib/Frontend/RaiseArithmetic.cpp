@@ -3,6 +3,7 @@
 #include "Raiser.h"
 
 #include "Effects.h"
+#include "Fortran/Fortran.h"
 #include "SourceNames.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -163,6 +164,8 @@ void Raiser::raiseInstruction(Instruction &inst) {
     return raiseLifetime(*marker);
   if (llvm::nu::isMarker(inst))
     return raiseMarker(cast<llvm::CallBase>(inst));
+  if (llvm::nu::isTemporary(inst))
+    return raiseTemporary(inst);
   if (llvm::nu::isHint(inst))
     return;
   if (auto *fill = dyn_cast<llvm::MemIntrinsic>(&inst))

@@ -3,12 +3,14 @@
 #include "Raiser.h"
 
 #include "Effects.h"
+#include "Fortran/Fortran.h"
 #include "SourceNames.h"
 
 #include "Nu/Dialect/DeclaredStrides.h"
 #include "Nu/Dialect/RowTables.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 
 #include <numeric>
@@ -129,7 +131,10 @@ void Raiser::raiseAccess(llvm::Instruction &inst) {
   if (type.isInteger(1) || llvm::getLoadStoreAlignment(&inst).value() * 8 <
                                type.getIntOrFloatBitWidth())
     return refuse("it has a misaligned access");
-  Address address = getAccessed(llvm::getLoadStorePointerOperand(&inst));
+  llvm::Value *pointer = llvm::getLoadStorePointerOperand(&inst);
+  if (LocalOp array = temporaries.lookup(llvm::getUnderlyingObject(pointer)))
+    return raiseTemporaryAccess(inst, array);
+  Address address = getAccessed(pointer);
   noteAccess(address.base, inst, write);
   if (write)
     return store(getValue(write->getValueOperand()), address);
@@ -249,6 +254,44 @@ void Raiser::raiseLifetime(llvm::LifetimeIntrinsic &marker) {
   privateArrays[array] = LocalOp::create(
       builder, loc, llvm::nu::getSourceName(array), getType(element),
       ArrayRef<int64_t>(bytes->getKnownMinValue() / size));
+}
+
+/// Declares the array that `call` allocates. The generator gives it a shape.
+void Raiser::raiseTemporary(llvm::Instruction &call) {
+  if (call.getType()->isVoidTy())
+    return;
+  size_t rank = fortran->getRank(&call);
+  if (rank == 0)
+    return refuse(llvm::nu::describeCall(cast<llvm::CallBase>(call)));
+  llvm::Instruction *user = &call;
+  while (!isa<llvm::LoadInst, llvm::StoreInst>(user))
+    user = cast<llvm::Instruction>(
+        *llvm::find_if_not(user->users(), [](llvm::User *next) {
+          return llvm::nu::isTemporary(*next);
+        }));
+  auto array = LocalOp::create(builder, loc, "temporary",
+                               getType(llvm::getLoadStoreType(user)),
+                               SmallVector<int64_t>(rank, 1));
+  array->setAttr(unsizedAttrName, builder.getUnitAttr());
+  temporaries[&call] = array;
+  addresses[&call] = {&call};
+}
+
+void Raiser::raiseTemporaryAccess(llvm::Instruction &inst, LocalOp array) {
+  ExactMath math = exact();
+  SmallVector<Value> subscripts;
+  for (const Polynomial &subscript :
+       fortran->getSubscripts(llvm::getLoadStorePointerOperand(&inst))) {
+    Value sum = math.constant(0, builder.getI64Type());
+    for (const auto &[monomial, factor] : subscript.getTerms())
+      sum = math.add(math.mul(multiply(monomial), factor), sum);
+    subscripts.push_back(sum);
+  }
+  if (isa<llvm::StoreInst>(inst))
+    StoreOp::create(builder, loc, getValue(inst.getOperand(0)), array,
+                    subscripts);
+  else
+    values[&inst] = LoadOp::create(builder, loc, array, subscripts);
 }
 
 void Raiser::noteAccess(llvm::Value *base, llvm::Instruction &inst,

@@ -95,20 +95,23 @@ Address Raiser::getAddress(llvm::Value *pointer) {
   return addresses[pointer] = address;
 }
 
+Value Raiser::multiply(const Monomial &factors) {
+  ExactMath math = exact();
+  Value product = math.constant(1, builder.getI64Type());
+  for (Symbol symbol : factors)
+    product = math.build<arith::MulIOp>(
+        math.widen(getValue(fortran->getFactor(symbol))), product);
+  return product;
+}
+
 /// The address of a load, a store or a fill.
 Address Raiser::getAccessed(llvm::Value *pointer) {
   const auto *place = fortran ? fortran->find(pointer) : nullptr;
   if (!place)
     return getAddress(pointer);
-  ExactMath math = exact();
   Address address{place->base};
-  for (const auto &[monomial, bytes] : place->bytes.getTerms()) {
-    Value product = math.constant(1, builder.getI64Type());
-    for (Symbol symbol : monomial)
-      product = math.build<arith::MulIOp>(
-          math.widen(getValue(fortran->getFactor(symbol))), product);
-    address.add(product, bytes);
-  }
+  for (const auto &[monomial, bytes] : place->bytes.getTerms())
+    address.add(multiply(monomial), bytes);
   return address;
 }
 

@@ -108,6 +108,7 @@ private:
 
   // RaisePointers.cpp
   Address getAddress(llvm::Value *pointer);
+  Value multiply(const Monomial &factors);
   Address getAccessed(llvm::Value *pointer);
   llvm::Value *getNamedBase(llvm::Value *base) const;
   Address raiseOffset(llvm::GEPOperator &gep);
@@ -132,6 +133,8 @@ private:
   void store(Value value, const Address &address);
   void raiseAccess(llvm::Instruction &inst);
   void raiseFill(llvm::MemIntrinsic &fill);
+  void raiseTemporary(llvm::Instruction &call);
+  void raiseTemporaryAccess(llvm::Instruction &inst, LocalOp array);
   void raiseLifetime(llvm::LifetimeIntrinsic &marker);
   void noteAccess(llvm::Value *base, llvm::Instruction &inst, bool isWrite);
   void markDistinctViews();
@@ -165,7 +168,7 @@ private:
   /// The base and the pointer of each access. A fill has no one pointer.
   SmallVector<std::pair<llvm::Value *, llvm::Value *>> pointers;
   SmallVector<std::pair<llvm::Value *, ViewOp>> views;
-  DenseMap<llvm::Value *, LocalOp> privateArrays;
+  DenseMap<llvm::Value *, LocalOp> privateArrays, temporaries;
 };
 
 } // namespace mlir::nu::raising

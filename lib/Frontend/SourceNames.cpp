@@ -91,8 +91,8 @@ static Expression findVariable(Value *value) {
     return {};
   auto rank = [&](DbgVariableRecord *record) {
     DILocalVariable *variable = record->getVariable();
-    return std::tuple(inst && inst->getParent() != record->getParent(),
-                      record->getDebugLoc().getInlinedAt() != nullptr,
+    return std::tuple(record->getDebugLoc().getInlinedAt() != nullptr,
+                      inst && inst->getParent() != record->getParent(),
                       record->isDbgAssign(), !variable->isParameter(),
                       variable->getLine(), variable->getName());
   };

@@ -2,10 +2,14 @@
 
 #include "Tidy.h"
 
+#include "DirectedLoops.h"
 #include "Effects.h"
+#include "Fortran/Fortran.h"
 #include "SourceNames.h"
 
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/MemorySSA.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -13,7 +17,9 @@
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
 
 namespace llvm::nu {
 
@@ -112,6 +118,54 @@ bool selectLoadedValues(Function &function) {
       load->eraseFromParent();
       changed = true;
     }
+  }
+  return changed;
+}
+
+/// The call that `loop` was inlined at, or null.
+static DILocation *getCall(const Loop &loop) {
+  DebugLoc start = loop.getStartLoc();
+  return start ? start.getInlinedAt() : nullptr;
+}
+
+bool unrollSmallVectors(Function &function, FunctionAnalysisManager &manager) {
+  constexpr unsigned maxIterations = 4, maxInstructions = 100;
+  // Directives count loops, and cuts must not be copied.
+  if (any_of(instructions(function),
+             [](Instruction &inst) { return isMarker(inst); }))
+    return false;
+  auto &loops = manager.getResult<LoopAnalysis>(function);
+  SmallVector<Loop *> candidates = loops.getLoopsInPreorder();
+  erase_if(candidates, [](Loop *loop) {
+    size_t size = 0;
+    for (BasicBlock *block : loop->blocks())
+      size += block->size();
+    return !loop->isInnermost() || loop->isOutermost() ||
+           size > maxInstructions ||
+           !(isArrayExpression(*loop) ||
+             getCall(*loop) != getCall(*loop->getParentLoop()));
+  });
+  if (candidates.empty())
+    return false;
+
+  auto &dominators = manager.getResult<DominatorTreeAnalysis>(function);
+  auto &evolution = manager.getResult<ScalarEvolutionAnalysis>(function);
+  auto &assumptions = manager.getResult<AssumptionAnalysis>(function);
+  bool changed = false;
+  for (Loop *loop : candidates) {
+    // The test at the top runs once more than the body.
+    unsigned tests = evolution.getSmallConstantTripCount(loop);
+    if (tests == 0 || tests > maxIterations + 1)
+      continue;
+    changed = true;
+    simplifyLoop(loop, &dominators, &loops, &evolution, &assumptions, nullptr,
+                 /*PreserveLCSSA=*/false);
+    formLCSSARecursively(*loop->getOutermostLoop(), dominators, &loops,
+                         &evolution);
+    UnrollLoop(loop, {.Count = tests, .Force = true}, &loops, &evolution,
+               &dominators, &assumptions,
+               &manager.getResult<TargetIRAnalysis>(function), nullptr,
+               /*PreserveLCSSA=*/true);
   }
   return changed;
 }

@@ -20,6 +20,12 @@ void eraseIdleStorage(Function &function);
 /// where both have just been read. Returns whether it found any.
 bool selectLoadedValues(Function &function);
 
+/// Unrolls the loops of up to four iterations that the user did not write in
+/// place: those of array expressions and of inlined functions. A vector of
+/// three coordinates then becomes three variables. Returns whether there were
+/// any.
+bool unrollSmallVectors(Function &function, FunctionAnalysisManager &manager);
+
 /// Keeps in a register each loop's counter that is a global, or whose address
 /// is taken elsewhere.
 void promoteCounters(Function &function, AAResults &aliases);

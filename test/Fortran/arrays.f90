@@ -84,6 +84,57 @@ contains
     end do
   end subroutine
 
+  subroutine overlapping(a, z)
+    real(8) :: a(:, :)
+    complex(8) :: z(:, :)
+    real(8), allocatable :: row(:)
+    integer :: j, n
+    n = size(a, 1)
+    ! CHECK: arrays.f90:[[#@LINE+1]]:{{.*}} optimised: {{.*}}threads
+    do j = 1, 3
+      z(2:, 2:) = z(:n - 1, 2:) / 2 + z(2:, :n - 1) / 4
+    end do
+    ! CHECK: arrays.f90:[[#@LINE+1]]:{{.*}} optimised: {{.*}}threads on 'j'
+    do j = 1, n
+      a(j:, j) = a(n:j:-1, j) + 1
+    end do
+    do j = 1, 3
+      a = transpose(a) / 2 + a
+    end do
+    do j = 1, n
+      allocate (row(n))
+      row(:) = a(j, :)
+      a(j, 2:) = row(:n - 1) + row(n)
+      deallocate (row)
+    end do
+  end subroutine
+
+  subroutine factorise(a)
+    real(8) :: a(:, :)
+    integer :: j, k, n
+    n = size(a, 1)
+    ! CHECK: arrays.f90:[[#@LINE+1]]:{{.*}} optimised: tiled 'k'
+    do k = 1, n - 1
+      a(k + 1:n, k) = a(k + 1:n, k) / (a(k, k) + 9)
+      do j = k + 1, n
+        a(k + 1:n, j) = a(k + 1:n, j) - a(k + 1:n, k) * a(k, j)
+      end do
+    end do
+  end subroutine
+
+  subroutine bodies(n, position, pull)
+    integer :: n, i, j
+    real(8) :: position(3, n), pull(3, n), d(3)
+    ! CHECK: arrays.f90:[[#@LINE+1]]:{{.*}} optimised: {{.*}}vectorised 'i'
+    do i = 1, n
+      do j = 1, n
+        if (i == j) cycle
+        d = position(:, j) - position(:, i)
+        pull(:, i) = pull(:, i) + d / sqrt(dot_product(d, d))**3
+      end do
+    end do
+  end subroutine
+
   subroutine masked(a, b)
     real(8) :: a(:, :), b(:, :)
     ! CHECK: arrays.f90:[[#@LINE+1]]:{{.*}} optimised: {{.*}}vectorised
@@ -195,7 +246,11 @@ program main
     call show('others', [a, b, c])
     z = cmplx(a, c, 8)
     call complexes(cmplx(a, b, 8), cmplx(b, c, 8), z, (1.5d0, -2d0))
+    call overlapping(a, z)
     call show('complex', [z%re, z%im])
+    call factorise(c)
+    call bodies(n, a, b)
+    call show('expressions', [a, b, c])
     deallocate (a, b, c, g, points, old, new, both)
   end do
 end program

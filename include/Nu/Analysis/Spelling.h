@@ -20,6 +20,9 @@ std::string spellElement(Operation *access);
 /// Fortran's. `access` may be null.
 std::optional<ArrayRef<int64_t>> findLowerBounds(Operation *access);
 
+/// Whether `value` is the length of a dimension of a Fortran array.
+bool isExtent(Value value);
+
 /// `a(i, j)`.
 std::string spellFortranElement(StringRef array,
                                 ArrayRef<std::string> subscripts);

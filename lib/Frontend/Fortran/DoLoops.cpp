@@ -11,6 +11,8 @@ namespace llvm::nu {
 
 using namespace PatternMatch;
 
+constexpr StringLiteral elementCounterKind = "nu.element";
+
 namespace {
 /// A sum in 64 bits, in which a loop's first value cancels out.
 class Sum {
@@ -22,6 +24,8 @@ public:
       constant += static_cast<uint64_t>(number->getSExtValue()) * factor;
     } else if (match(value, m_SExt(m_Value(left)))) {
       add(left, factor, depth);
+    } else if (match(value, m_SDiv(m_Value(left), m_AllOnes()))) {
+      add(left, -factor, depth);
     } else if (depth < maxDepth &&
                (match(value, m_Add(m_Value(left), m_Value(right))) ||
                 match(value, m_Sub(m_Value(left), m_Value(right))))) {
@@ -184,6 +188,31 @@ static void addPhis(Loop &loop, ICmpInst &test, BasicBlock *body,
   fewer->eraseFromParent();
 }
 
+/// In `a(k + 1:n, j) = ...`, the `k + 1` that an outer loop computes, or null.
+/// Counting from there makes the nest the one that loops would be.
+static Value *findSectionStart(Loop &loop, PHINode &index) {
+  Loop *outer = loop.getParentLoop();
+  StoreInst *store = findLastStore(*loop.getLoopLatch(), nullptr);
+  auto *element =
+      store ? dyn_cast<GetElementPtrInst>(store->getPointerOperand()) : nullptr;
+  if (!outer || !loop.isInnermost() || isArrayExpression(*outer) || !element)
+    return nullptr;
+  SetVector<Value *> parts(from_range, drop_begin(element->operand_values()));
+  for (unsigned i = 0; i < parts.size(); ++i) {
+    Instruction *start = nullptr;
+    Value *moving = nullptr;
+    if (match(parts[i], m_Add(m_Mul(m_Sub(m_Value(moving), m_Value()), m_One()),
+                              m_Sub(m_Instruction(start), m_Value()))) &&
+        (moving == &index ||
+         match(moving, m_Sub(m_Add(m_Specific(&index), m_Value()), m_One()))) &&
+        outer->contains(start) && !loop.contains(start))
+      return start;
+    if (auto *op = dyn_cast<BinaryOperator>(parts[i]); op && loop.contains(op))
+      parts.insert_range(op->operand_values());
+  }
+  return nullptr;
+}
+
 static void rewrite(Loop &loop) {
   constexpr unsigned maxStepBits = 20;
   BasicBlock *header = loop.getHeader(), *before = loop.getLoopPredecessor();
@@ -220,15 +249,23 @@ static void rewrite(Loop &loop) {
     return;
   }
 
-  PHINode *counter = addCounter(
-      loop, test, widen(builder, index.getIncomingValueForBlock(before)),
-      step->getSExtValue(), trips);
+  Value *first = widen(builder, index.getIncomingValueForBlock(before));
+  Value *start =
+      home || !step->isOne() ? nullptr : findSectionStart(loop, index);
+  PHINode *counter = addCounter(loop, test, start ? start : first,
+                                step->getSExtValue(), trips);
   // The loops of an array expression go by its dimensions.
   setSourceName(*counter,
                 name.empty() ? "dim" + std::to_string(getHeight(loop)) : name);
+  if (!home)
+    counter->setMetadata(elementCounterKind,
+                         MDNode::get(header->getContext(), {}));
   builder.SetInsertPoint(&*header->getFirstInsertionPt());
-  index.replaceAllUsesWith(builder.CreateTrunc(
-      counter, index.getType(), "", false, increment->hasNoSignedWrap()));
+  Value *wide =
+      start ? builder.CreateNSWAdd(builder.CreateNSWSub(counter, start), first)
+            : counter;
+  index.replaceAllUsesWith(builder.CreateTrunc(wide, index.getType(), "", false,
+                                               increment->hasNoSignedWrap()));
   index.eraseFromParent();
 }
 
@@ -237,6 +274,11 @@ void rewriteDoLoops(Function &function) {
   LoopInfo loops(dominators);
   for (Loop *loop : loops.getLoopsInPreorder())
     rewrite(*loop);
+}
+
+bool countsElements(const Value &counter) {
+  const auto *phi = dyn_cast<PHINode>(&counter);
+  return phi && phi->hasMetadata(elementCounterKind);
 }
 
 static bool testsStrides(Value *condition) {

@@ -22,6 +22,18 @@ void printFortranMessage(const Message &message);
 /// each loop compare the variable with its last value, as C would.
 void rewriteDoLoops(Function &function);
 
+/// Whether `counter` is that of a loop that flang made for an array expression.
+bool countsElements(const Value &counter);
+inline bool isArrayExpression(const Loop &loop) {
+  return any_of(loop.getHeader()->phis(), countsElements);
+}
+
+/// Finds the arrays that an iteration allocates, uses and frees, as flang does
+/// for a right-hand side that may overlap the left.
+void markTemporaries(const LoopInfo &loops);
+/// Whether `value` is the `malloc` or the `free` of one.
+bool isTemporary(const Value &value);
+
 /// Whether `branch` chooses between flang's copies of a loop for contiguous
 /// arrays, on its first edge, and for any.
 bool choosesByStride(const BranchInst &branch, const LoopInfo &loops);

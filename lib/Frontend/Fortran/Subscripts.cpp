@@ -3,6 +3,7 @@
 #include "Subscripts.h"
 
 #include "../SourceNames.h"
+#include "Fortran.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -40,8 +41,8 @@ Value *FortranSubscripts::getCanonical(Value *value) {
 
 void FortranSubscripts::addAccess(Value *pointer, Type *type) {
   const DataLayout &layout = candidate.function.copy.getDataLayout();
-  Access access{pointer};
   int64_t size = layout.getTypeAllocSize(type).getKnownMinValue();
+  Access access{pointer, size};
   Value *base = pointer;
   while (auto *gep = dyn_cast<GEPOperator>(base)) {
     SmallMapVector<Value *, APInt, 4> indices;
@@ -55,7 +56,8 @@ void FortranSubscripts::addAccess(Value *pointer, Type *type) {
         size, layout.getTypeAllocSize(gep->getSourceElementType()));
     base = gep->getPointerOperand();
   }
-  base = preamble.getInvariant(base);
+  if (!isTemporary(*base) || !candidate.defines(base))
+    base = preamble.getInvariant(base);
   if (!base)
     return;
   // The members of a common block are arrays of their own.
@@ -224,6 +226,68 @@ Value *FortranSubscripts::foldLowerBounds(Value *base, Array &array) {
   return origin;
 }
 
+/// The counters of an array expression that step through `access` by `steps`,
+/// and then its part of a complex element. Empty if it has another form. The
+/// first access fills `steps`.
+SmallVector<Polynomial>
+FortranSubscripts::splitByCounters(const Access &access, int64_t size,
+                                   SmallVectorImpl<Polynomial> &steps) const {
+  bool isFirst = steps.empty();
+  SmallVector<Polynomial> subscripts(steps.size());
+  Polynomial rest = access.bytes;
+  for (auto [symbol, factor] : enumerate(factors)) {
+    Polynomial counter({static_cast<mlir::nu::Symbol>(symbol)}, 1);
+    Polynomial step = countsElements(*factor) ? rest.divide(counter).first : 0;
+    if (step == 0)
+      continue;
+    rest = rest - (counter - 1) * step;
+    if (isFirst) {
+      steps.push_back(step);
+      subscripts.emplace_back();
+    }
+    size_t position = llvm::find(steps, step) - steps.begin();
+    if (position == steps.size() || subscripts[position] != 0)
+      return {};
+    subscripts[position] = counter;
+  }
+  int64_t part = rest.getConstant().value_or(-1);
+  if (part < 0 || part >= size || part % access.size != 0 ||
+      is_contained(subscripts, Polynomial()))
+    return {};
+  if (size > access.size)
+    subscripts.emplace_back(part / access.size);
+  return subscripts;
+}
+
+void FortranSubscripts::shapeTemporary(Value *base, const Array &array) {
+  SmallVector<Polynomial> steps;
+  auto split = map_to_vector(array.accesses, [&](const Access &access) {
+    return splitByCounters(access, array.elementBytes, steps);
+  });
+  if (any_of(split, [](ArrayRef<Polynomial> subscripts) {
+        return subscripts.empty();
+      })) {
+    for (auto [access, subscripts] : zip_equal(array.accesses, split)) {
+      auto [position, odd] = access.bytes.divide(access.size);
+      if (odd != 0 || !position.isValid())
+        return;
+      subscripts = {position};
+    }
+    steps.clear();
+  }
+  // The longest step comes first, as in C.
+  auto order = to_vector(seq(split.front().size()));
+  auto getLength = [&](size_t d) {
+    return std::pair(steps[d].getDegree(), steps[d].getContent());
+  };
+  std::sort(order.begin(), order.begin() + steps.size(),
+            [&](size_t a, size_t b) { return getLength(a) > getLength(b); });
+  for (auto [access, subscripts] : zip_equal(array.accesses, split))
+    temporaries[access.pointer] =
+        map_to_vector<0>(order, [&](size_t d) { return subscripts[d]; });
+  ranks[base] = order.size();
+}
+
 FortranSubscripts::FortranSubscripts(Candidate &candidate, Preamble &preamble)
     : candidate(candidate), preamble(preamble) {
   for (Instruction &inst : candidate.getInstructions()) {
@@ -241,6 +305,10 @@ FortranSubscripts::FortranSubscripts(Candidate &candidate, Preamble &preamble)
       access.bytes = access.offset;
       for (Index index : access.indices)
         access.bytes = access.bytes + expand(index.value) * index.stride;
+    }
+    if (candidate.defines(base)) {
+      shapeTemporary(base, array);
+      continue;
     }
     Value *origin = foldLowerBounds(base, array);
     for (Access &access : array.accesses)

@@ -32,6 +32,13 @@ public:
     auto found = places.find(pointer);
     return found == places.end() ? nullptr : &found->second;
   }
+  /// The subscripts of an access to a temporary, whose layout is for Nu to
+  /// choose.
+  ArrayRef<mlir::nu::Polynomial> getSubscripts(Value *pointer) const {
+    return temporaries.at(pointer);
+  }
+  /// How many subscripts the temporary at `base` has; 0 if they are unknown.
+  size_t getRank(Value *base) const { return ranks.lookup(base); }
   Value *getFactor(mlir::nu::Symbol symbol) const { return factors[symbol]; }
   /// The address of the array that `base` was shifted from, or else `base`.
   Value *getUnshifted(Value *base) const {
@@ -50,6 +57,7 @@ private:
   };
   struct Access {
     Value *pointer;
+    int64_t size;
     int64_t offset = 0;
     SmallVector<Index, 2> indices;
     mlir::nu::Polynomial bytes;
@@ -70,11 +78,17 @@ private:
   mlir::nu::Polynomial getSymbol(Value *value);
   mlir::nu::Polynomial expand(Value *value, unsigned depth = 0);
   Value *foldLowerBounds(Value *base, Array &array);
+  SmallVector<mlir::nu::Polynomial>
+  splitByCounters(const Access &access, int64_t size,
+                  SmallVectorImpl<mlir::nu::Polynomial> &steps) const;
+  void shapeTemporary(Value *base, const Array &array);
 
   Candidate &candidate;
   Preamble &preamble;
   MapVector<Value *, Array> arrays;
   DenseMap<Value *, Place> places;
+  DenseMap<Value *, SmallVector<mlir::nu::Polynomial, 0>> temporaries;
+  DenseMap<Value *, size_t> ranks;
   DenseMap<Value *, Value *> unshifted;
   SetVector<Value *> factors;
   SmallPtrSet<Value *, 8> extents;
