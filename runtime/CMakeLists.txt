@@ -3,9 +3,9 @@ add_subdirectory(Device)
 # The rest is compiled to bitcode for each target and embedded in NuTarget.
 # It includes no system header, so that no cross toolchain is needed.
 
-set(sources Checks.c Cores.c Launch.c Offload.c OpenMP.c Parallel.c Rows.c
-  Scratch.c Stats.c)
-set(headers Linux.h Runtime.h Threads.h)
+set(sources Checks.c Config.c Cores.c Kernels.c Launch.c Offload.c OpenMP.c
+  Parallel.c Rows.c Scratch.c Stats.c)
+set(headers Config.h Device/Abi.h Kernels.h Linux.h Runtime.h Threads.h)
 set(flags -std=c23 -O2 -Wall -Wextra -fPIC -nostdlibinc -fno-stack-protector
   -fno-vectorize -fno-unroll-loops)
 set(flags_aarch64 -mno-outline-atomics -mbranch-protection=standard)

@@ -16,6 +16,7 @@ char *getenv(const char *name);
 void *malloc(size_t bytes);
 void *calloc(size_t count, size_t bytes);
 [[noreturn]] void abort(void);
+[[noreturn]] void exit(int status);
 void free(void *block);
 int snprintf(char *buffer, size_t size, const char *format, ...);
 char *strchr(const char *text, int character);
@@ -161,6 +162,16 @@ static inline void readFile(const char *path, char *text, long size) {
   }
   text[max(length, 0)] = 0;
 }
+
+/// Prints an error, given as for `printf`, and ends the program.
+#define FAIL(...)                                                              \
+  do {                                                                         \
+    char failure[512];                                                         \
+    snprintf(failure, sizeof failure, "nu: error: " __VA_ARGS__);              \
+    systemCall(SysWrite, 2, (long)failure, (long)strlen(failure));             \
+    systemCall(SysWrite, 2, (long)"\n", 1);                                    \
+    exit(1);                                                                   \
+  } while (false)
 
 /// The decimal number at the start of `text`; zero if there is none.
 static inline int64_t parseNumber(const char *text) {

@@ -2,6 +2,8 @@
 
 #include "Nu/Analysis/Dependences.h"
 
+#include "Nu/Dialect/Atomics.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -78,13 +80,20 @@ isl::set nu::getOrderedPairs(const Use &first, const Use &second,
   return equate(pairs.intersect(order), sharedDepth);
 }
 
+/// Whether both are atomic updates whose order does not matter.
+static bool commute(const Access &first, const Access &second) {
+  std::optional<arith::AtomicRMWKind> kind = getAtomicKind(first.op);
+  return kind && kind == getAtomicKind(second.op);
+}
+
 static Dependence computeDependence(const Statement &source,
                                     const Statement &sink) {
   Dependence dependence;
   isl::set order;
   for (const Access &first : source.accesses) {
     for (const Access &second : sink.accesses) {
-      if (first.array != second.array || (!first.isWrite && !second.isWrite))
+      if (first.array != second.array || (!first.isWrite && !second.isWrite) ||
+          commute(first, second))
         continue;
       if (order.is_null())
         order = getSourceOrder(source, sink);

@@ -2,6 +2,7 @@
 
 #include "ModelBuilder.h"
 
+#include "Nu/Dialect/Atomics.h"
 #include "Nu/Dialect/RowTables.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -153,6 +154,10 @@ void ModelBuilder::resolve(PendingAccess &pending) {
       access.subscripts->push_back(symbols.bind(*function, counters));
   }
   access.cells = symbols.bindRelation(cells, counters);
+  if (getAtomicKind(access.op)) {
+    access.subscripts.reset();
+    access.isConditional = true;
+  }
   for (Value index : flatIndices)
     if (!access.subscripts && access.op &&
         index.getParentRegion()->isAncestor(access.op->getParentRegion()))

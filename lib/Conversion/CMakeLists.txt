@@ -9,6 +9,8 @@ nu_library(NuConversion
   ImportLoops/Regions.cpp
   ImportLoops/Storage.cpp
   ImportLoops/Views.cpp
+  KernelsToMarkers/KernelsToMarkers.cpp
+  KernelsToMarkers/Teams.cpp
   LibmToLLVM/LibmToLLVM.cpp
   LowerAffine/LowerAffine.cpp
   MemoryToLLVM/MemoryToLLVM.cpp

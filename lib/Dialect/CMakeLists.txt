@@ -4,6 +4,7 @@ nu_library(NuDialect
   DirectiveOp.cpp
   Directives.cpp
   DoOp.cpp
+  KernelOps.cpp
   MemoryOps.cpp
   NuDialect.cpp
   Utils.cpp)

@@ -2,6 +2,8 @@
 
 #include "Nu/Dialect/DeviceOps.h"
 
+#include "llvm/ADT/StringSwitch.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -96,7 +98,20 @@ std::optional<MathFunction> nu::findMathFunction(Operation *op) {
       llvm::any_of(op->getOperandTypes(),
                    [&](Type operand) { return operand != type; }))
     return std::nullopt;
-  StringRef name = getFunctionName(op);
+  return findMathFunction(getFunctionName(op), op->getNumOperands());
+}
+
+std::string MathFunction::getIntrinsic() const {
+  return ("llvm." + llvm::StringSwitch<StringRef>(name)
+                        .Case("fmax", "maxnum")
+                        .Case("fmin", "minnum")
+                        .Case("nearbyint", "rint")
+                        .Default(name))
+      .str();
+}
+
+std::optional<MathFunction> nu::findMathFunction(StringRef name,
+                                                 size_t arguments) {
   size_t arity =
       name == "fma" ? 3
       : llvm::is_contained({"atan2", "copysign", "fdim", "fmax", "fmin", "fmod",
@@ -105,7 +120,7 @@ std::optional<MathFunction> nu::findMathFunction(Operation *op) {
           ? 2
           : 1;
   bool isExact = llvm::is_contained(exactFunctions, name);
-  if (op->getNumOperands() != arity ||
+  if (arguments != arity ||
       (!isExact && !llvm::is_contained(libraryFunctions, name)))
     return std::nullopt;
   return MathFunction{name, isExact};

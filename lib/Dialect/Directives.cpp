@@ -110,6 +110,40 @@ static constexpr DirectiveInfo directives[] = {
      0, perLoop},
 };
 
+using Place = KernelDirectiveInfo::Place;
+
+static constexpr KernelDirectiveInfo kernelDirectives[] = {
+    {"atomic", "atomic", Place::Statement,
+     "an update such as 'a[k]++', 'x |= y' or 'x = min(x, y)'"},
+    {"barrier", "barrier", Place::Alone},
+    {"call", "call(device, grid(...), group(...))", Place::Statement,
+     "a call of a kernel"},
+    {"config", "config(\"name\")", Place::Declaration,
+     "the definition of a global variable"},
+    {"globalbarrier", "globalbarrier", Place::Alone},
+    {"image", "image(a, ...)", Place::Declaration,
+     "the declaration of an array or a pointer"},
+    {"kernel", "kernel", Place::Declaration, "a function"},
+    {"local", "local(a, ...)", Place::Declaration,
+     "the declaration of a local variable"},
+    {"private", "private(a, ...)", Place::Declaration,
+     "the declaration of a local variable"},
+    {"team", "team(groups, size)", Place::Statement, "a block"},
+};
+
+const KernelDirectiveInfo *nu::findKernelDirective(StringRef name) {
+  const auto *found =
+      std::ranges::find(kernelDirectives, name, &KernelDirectiveInfo::name);
+  return found == std::end(kernelDirectives) ? nullptr : found;
+}
+
+bool nu::isOptionName(StringRef name) {
+  return !name.empty() && name.front() != '-' && name != "help" &&
+         llvm::all_of(name, [](char letter) {
+           return llvm::isAlnum(letter) || letter == '-' || letter == '_';
+         });
+}
+
 ArrayRef<DirectiveInfo> nu::getDirectives() { return directives; }
 
 const DirectiveInfo *nu::findDirective(StringRef name) {
@@ -173,8 +207,12 @@ std::string nu::describeUnknown(StringRef what, StringRef name,
 }
 
 std::string nu::describeUnknownDirective(StringRef name) {
+  if (findKernelDirective(name))
+    return llvm::formatv("'{0}' is a directive of C and C++ only", name);
   SmallVector<StringRef> known{"assume"};
   for (const DirectiveInfo &info : directives)
+    known.push_back(info.name);
+  for (const KernelDirectiveInfo &info : kernelDirectives)
     known.push_back(info.name);
   return describeUnknown("directive", name, known);
 }

@@ -1,6 +1,7 @@
 //===- NuDialect.cpp - The nu dialect and its generated code --------------===//
 
 #include "Nu/Dialect/DeviceOps.h"
+#include "Nu/Dialect/KernelOps.h"
 
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -42,6 +43,10 @@ void NuDialect::initialize() {
   addOperations<
 #define GET_OP_LIST
 #include "Nu/Dialect/DeviceOps.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "Nu/Dialect/KernelOps.cpp.inc"
       >();
 }
 

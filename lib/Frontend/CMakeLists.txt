@@ -27,6 +27,7 @@ nu_library(NuFrontend
   Probes.cpp
   Raise.cpp
   RaiseArithmetic.cpp
+  RaiseAtomics.cpp
   RaiseControlFlow.cpp
   RaiseDirectives.cpp
   RaiseFacts.cpp
@@ -45,3 +46,4 @@ nu_library(NuFrontend
   LINK NuDialect NuTarget NuTransforms)
 
 add_subdirectory(Clang)
+add_subdirectory(Kernels)

@@ -175,4 +175,8 @@ void deferWriteBacks(ArrayRef<Function *> nests) {
     Deferrer(*caller, own).run();
 }
 
+void deferWriteBacksAfter(Function &host, ArrayRef<Instruction *> launches) {
+  Deferrer(host, launches).run();
+}
+
 } // namespace llvm::nu

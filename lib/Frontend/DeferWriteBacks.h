@@ -7,6 +7,7 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 } // namespace llvm
 
 namespace llvm::nu {
@@ -15,6 +16,10 @@ namespace llvm::nu {
 /// caller, as far on as it can go. So arrays stay on the device from one nest
 /// to the next, and around a time loop whatever becomes of their pointers.
 void deferWriteBacks(ArrayRef<Function *> nests);
+
+/// Places the write-backs for `launches`, which are calls in `host` that leave
+/// their results on the device.
+void deferWriteBacksAfter(Function &host, ArrayRef<Instruction *> launches);
 
 } // namespace llvm::nu
 

@@ -21,6 +21,7 @@
 #include "RowLookups.h"
 #include "SourceNames.h"
 
+#include "Nu/Frontend/LowerKernels.h"
 #include "Nu/Target/Machine.h"
 #include "Nu/Target/Runtime.h"
 #include "Nu/Transforms/Replay.h"
@@ -419,7 +420,8 @@ void FunctionOptimizer::printAt(Stage stage, RaisedCandidate &raised) const {
 
 static bool hasLoops(const Function &function) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
-  if (!function.isDeclarationForLinker())
+  if (!function.isDeclarationForLinker() &&
+      !function.hasFnAttribute(compiledAttribute))
     FindFunctionBackedges(function, backEdges);
   return !backEdges.empty();
 }

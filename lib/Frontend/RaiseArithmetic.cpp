@@ -2,6 +2,8 @@
 
 #include "Raiser.h"
 
+#include "Nu/Frontend/Markers.h"
+
 #include "Effects.h"
 #include "Fortran/Fortran.h"
 #include "SourceNames.h"
@@ -172,6 +174,8 @@ void Raiser::raiseInstruction(Instruction &inst) {
     return raiseFill(*fill);
   if (isa<llvm::LoadInst, llvm::StoreInst>(inst))
     return raiseAccess(inst);
+  if (inst.getMetadata(llvm::nu::markers::unordered))
+    return raiseAtomic(cast<llvm::AtomicRMWInst>(inst));
   if (inst.isAtomic())
     return refuse("it has an atomic operation");
   if (auto *select = dyn_cast<llvm::SelectInst>(&inst)) {

@@ -132,6 +132,7 @@ private:
   Value load(const Address &address, Type type);
   void store(Value value, const Address &address);
   void raiseAccess(llvm::Instruction &inst);
+  void raiseAtomic(llvm::AtomicRMWInst &update);
   void raiseFill(llvm::MemIntrinsic &fill);
   void raiseTemporary(llvm::Instruction &call);
   void raiseTemporaryAccess(llvm::Instruction &inst, LocalOp array);

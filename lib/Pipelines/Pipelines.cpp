@@ -23,6 +23,7 @@ void nu::registerNuDialects(DialectRegistry &registry) {
 void nu::buildLowerToLLVMPipeline(OpPassManager &passes) {
   // Affine operations are valid only in their scope, which outlining changes.
   passes.addPass(createLowerAffinePass());
+  passes.addPass(createKernelsToMarkersPass());
   passes.addPass(createGridsToThreadsPass());
   // Views go before outlining, so that threads receive plain pointers.
   passes.addPass(createMemoryToLLVMPass());

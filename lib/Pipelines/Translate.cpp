@@ -13,7 +13,6 @@
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
 #include "mlir/Dialect/Linalg/TransformOps/DialectExtension.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -124,7 +123,8 @@ std::unique_ptr<llvm::Module> nu::lowerModule(ModuleOp module,
   buildLowerForTargetsPipeline(passes, options.devices, options.observeImage);
   if (failed(passes.run(module)))
     return nullptr;
-  return translateModuleToLLVMIR(module, context);
+  return translateWithKernels(module, options.devices, options.observeImage,
+                              context);
 }
 
 std::unique_ptr<llvm::Module>

@@ -1,6 +1,8 @@
 nu_library(NuTarget
-  DeviceBackEnds.cpp Devices.cpp Emit.cpp Machine.cpp Runtime.cpp Tools.cpp)
-target_include_directories(NuTarget PRIVATE ${PROJECT_BINARY_DIR}/runtime)
+  DeviceAtomics.cpp DeviceBackEnds.cpp DeviceCode.cpp Devices.cpp
+  Emit.cpp Machine.cpp Runtime.cpp Tools.cpp)
+target_include_directories(NuTarget PRIVATE ${PROJECT_BINARY_DIR}/runtime
+  ${PROJECT_SOURCE_DIR}/runtime)
 add_dependencies(NuTarget NuRuntime)
 
 # The vendors' math libraries are optional.

@@ -2,6 +2,7 @@
 
 #include "DeviceBackEnds.h"
 
+#include "DeviceAtomics.h"
 #include "Tools.h"
 
 #include "Nu/Target/Placeholders.h"
@@ -126,6 +127,13 @@ static void createOpenCLBarrier(IRBuilder<> &builder) {
 }
 
 static Expected<std::string> emitSpirv(Module &module, TargetMachine &target) {
+  SmallVector<AtomicRMWInst *> updates;
+  for (Function &kernel : module)
+    for (Instruction &inst : instructions(kernel))
+      if (auto *update = dyn_cast<AtomicRMWInst>(&inst))
+        updates.push_back(update);
+  for (AtomicRMWInst *update : updates)
+    nu::expandToWords(*update);
   // The driver optimises. LLVM's other passes make integer widths and
   // intrinsics that SPIR-V lacks, or that PoCL does, such as adds with carry.
   optimize(module, target, "function(early-cse,sroa,early-cse,adce)");
@@ -156,6 +164,7 @@ static constexpr DeviceBackEnd backEnds[] = {
      .groupId = "llvm.nvvm.read.ptx.sreg.ctaid.",
      .localId = "llvm.nvvm.read.ptx.sreg.tid.",
      .createBarrier = createNvvmBarrier,
+     .atomicScope = "device",
      .hasDynamicSharedMemory = true,
      .libraryVariable = "NU_LIBDEVICE",
      .libraryFile = NU_LIBDEVICE,
@@ -173,6 +182,7 @@ static constexpr DeviceBackEnd backEnds[] = {
      .groupId = "llvm.amdgcn.workgroup.id.",
      .localId = "llvm.amdgcn.workitem.id.",
      .createBarrier = createRocdlBarrier,
+     .atomicScope = "agent",
      .hasDynamicSharedMemory = true,
      .libraryVariable = "NU_OCML",
      .libraryFile = NU_OCML,
@@ -190,6 +200,7 @@ static constexpr DeviceBackEnd backEnds[] = {
      .groupId = "_Z12get_group_idj",
      .localId = "_Z12get_local_idj",
      .createBarrier = createOpenCLBarrier,
+     .atomicScope = "device",
      .hasDynamicSharedMemory = false,
      .libraryVariable = nullptr,
      .libraryFile = nullptr,

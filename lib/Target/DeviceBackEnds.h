@@ -26,6 +26,8 @@ struct DeviceBackEnd {
   /// Intrinsics that lack only their axis, or functions that take its number.
   llvm::StringLiteral groupId, localId;
   void (*createBarrier)(llvm::IRBuilder<> &builder);
+  /// The scope of an atomic update of global memory.
+  llvm::StringLiteral atomicScope;
   /// Whether work-group memory is an external global, and not a parameter.
   bool hasDynamicSharedMemory;
 

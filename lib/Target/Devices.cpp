@@ -110,20 +110,21 @@ mlir::nu::parseDeviceTargets(ArrayRef<std::string> names,
 
 /// Any other could make a back end abort.
 static constexpr StringLiteral portableIntrinsics[] = {
-    "abs",       "ceil", "copysign", "ctlz",   "ctpop",  "cttz", "fabs",
-    "floor",     "fma",  "lifetime", "maxnum", "minnum", "rint", "round",
-    "roundeven", "smax", "smin",     "sqrt",   "trunc",  "umax", "umin"};
+    "abs",    "bswap",  "fshl", "fshr",  "is",        "ceil", "copysign",
+    "ctlz",   "ctpop",  "cttz", "fabs",  "floor",     "fma",  "lifetime",
+    "maxnum", "minnum", "rint", "round", "roundeven", "smax", "smin",
+    "sqrt",   "trunc",  "umax", "umin"};
 
-static bool isPortable(const Function &callee) {
-  auto [family, rest] = callee.getName().split('.');
-  return family == "nu" ||
-         (family == "llvm" &&
-          is_contained(portableIntrinsics, rest.split('.').first));
+bool mlir::nu::isPortableIntrinsic(const Function &function) {
+  auto [family, rest] = function.getName().split('.');
+  return family == "llvm" &&
+         is_contained(portableIntrinsics, rest.split('.').first);
 }
 
 static Error checkCalls(const Module &kernels) {
   for (const Function &callee : kernels)
-    if (callee.isDeclaration() && !isPortable(callee))
+    if (callee.isDeclaration() && !callee.getName().starts_with("nu.") &&
+        !isPortableIntrinsic(callee))
       return createStringError("a kernel cannot call '" + callee.getName() +
                                "'");
   return Error::success();
@@ -173,6 +174,9 @@ static void bindKernel(Function &kernel, const DeviceBackEnd &backEnd) {
          kernel.getFnAttribute(placeholders::groupItems).getValueAsString())
             .str());
   for (Instruction &inst : make_early_inc_range(instructions(kernel))) {
+    if (auto *update = dyn_cast<AtomicRMWInst>(&inst))
+      update->setSyncScopeID(
+          kernel.getContext().getOrInsertSyncScopeID(backEnd.atomicScope));
     auto *call = dyn_cast<CallInst>(&inst);
     if (!call)
       continue;

@@ -131,7 +131,8 @@ Expected<std::string> mlir::nu::compile(Module &module, TargetMachine &target,
   if (kind == OutputKind::Executable)
     if (Error error = adaptMain(module))
       return error;
-  bool hasKernels = module.getFunction("__nu_device_launch");
+  bool hasKernels = module.getFunction("__nu_device_launch") ||
+                    module.getFunction("__nu_call_kernel");
   setTarget(module, target);
   linkRuntime(module);
   optimize(module, target);

@@ -5,6 +5,7 @@
 #include "Inspection.h"
 #include "Report.h"
 
+#include "Nu/Dialect/Atomics.h"
 #include "Nu/Dialect/Utils.h"
 #include "Nu/Transforms/ApplyDirectives.h"
 #include "Nu/Transforms/AutoSchedule.h"
@@ -143,6 +144,11 @@ Outcome nu::optimizeRegion(RegionOp region, const OptimizeOptions &options) {
     return replay(region, *options.given, options.machine);
   if (contains<DirectiveOp>(region))
     return applyDirectives(region, options.machine);
+  // Threads that contend for a cell may be slower than one.
+  if (options.isAutomatic &&
+      llvm::any_of(collect<StoreOp>(region), getAtomicKind))
+    return refuse(
+        {region.getLoc(), "it has an atomic update, and no directive"});
   return options.isAutomatic ? offloadIfPossible(region, options.machine)
                              : Outcome();
 }

@@ -2,6 +2,8 @@
 
 #include "Editing.h"
 
+#include "Nu/Dialect/Atomics.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -14,7 +16,7 @@ static bool hasVectorForm(Operation *op) {
   };
   if (isa<LoadOp, StoreOp, scf::YieldOp, scf::ConditionOp>(op) ||
       op->hasTrait<OpTrait::ConstantLike>())
-    return true;
+    return !getAtomicKind(op);
   return (isa<LibmOp, scf::IfOp, scf::WhileOp>(op) ||
           op->hasTrait<OpTrait::Vectorizable>()) &&
          llvm::all_of(op->getOperandTypes(), fitsLane) &&
@@ -39,7 +41,8 @@ Refusal nu::checkVectorForm(const Statement &statement) {
         return;
       refusal = Remark{
           op->getLoc(),
-          isa<DoOp, LocalOp>(op)
+          getAtomicKind(op) ? "an atomic update has no vector form"
+          : isa<DoOp, LocalOp>(op)
               ? "the body holds a loop that is not affine"
               : llvm::formatv("'{0}' has no vector form", op->getName()).str()};
     });

@@ -206,35 +206,6 @@ int64_t __nu_repays(const NuEstimate *estimate);
 /// and the bytes to the host, since the last call.
 void __nu_take_device_counts(int64_t counts[3]);
 
-//===----------------------------------------------------------------------===//
-// `config` variables
-//===----------------------------------------------------------------------===//
-
-enum {
-  NuConfigBool,
-  NuConfigSigned,
-  NuConfigUnsigned,
-  NuConfigFloat,
-  /// A `const char *`.
-  NuConfigString,
-};
-
-typedef struct {
-  /// One letter makes `-w`; more make `--cutoff`.
-  const char *name;
-  void *address;
-  int64_t kind;
-  /// The size of the variable.
-  int64_t bytes;
-} NuConfig;
-
-/// Called by a constructor of each object that has such variables.
-void __nu_config_register(const NuConfig *variables, int64_t count);
-
-/// Called first in `main`: sets the variables, removes their options from
-/// `argv`, and returns the new `argc`.
-int __nu_config_parse(int argc, char **argv);
-
 #ifdef __cplusplus
 }
 #endif

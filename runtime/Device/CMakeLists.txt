@@ -1,7 +1,7 @@
 # libnurt holds no LLVM, and links no driver.
 add_library(nurt SHARED
-  Abi.cpp Api.cpp Config.cpp Devices.cpp Driver.cpp Errors.cpp HostMemory.cpp
-  IntervalSet.cpp Kernels.cpp Launch.cpp Memory.cpp Mirror.cpp Originals.cpp
+  Abi.cpp Api.cpp Devices.cpp Driver.cpp Errors.cpp HostMemory.cpp
+  IntervalSet.cpp KernelCall.cpp Kernels.cpp Launch.cpp Memory.cpp Mirror.cpp Originals.cpp
   Payoff.cpp Piece.cpp
   Protection.cpp Queue.cpp Session.cpp StreamApi.cpp Support.cpp
   ../Cuda/Cuda.cpp ../Hip/Hip.cpp ../OpenCL/OpenCL.cpp)

@@ -122,3 +122,10 @@ void Memory::release(void *start) {
   freeUnusedBlocks();
   unmapPages(pages);
 }
+
+Interval Memory::findOwned(uintptr_t address) const {
+  auto after = owned.upper_bound(Interval{address}.data());
+  return after != owned.begin() && address < std::prev(after)->second.end
+             ? std::prev(after)->second
+             : Interval();
+}

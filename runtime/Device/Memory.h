@@ -40,6 +40,8 @@ public:
   /// Resident pages that the runtime owns: zeros, or else undefined.
   void *allocate(size_t bytes, bool isZeroed);
   void release(void *start);
+  /// Those of them that hold `address`; empty if none do.
+  Interval findOwned(uintptr_t address) const;
 
   HostMemory host;
   Counters counters;

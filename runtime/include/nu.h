@@ -1,6 +1,7 @@
 //===- nu.h - Devices, resident buffers and counters ----------------------===//
 //
-// These functions are in libnurt. All are thread-safe.
+// Nu compiles the work-item's functions in place. The others are in libnurt,
+// and are all thread-safe.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +13,24 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+//===----------------------------------------------------------------------===//
+// Work-items
+//===----------------------------------------------------------------------===//
+
+/// For kernels and teams. The axis is 0, 1 or 2 for x, y or z.
+
+/// The work-item's place in the grid and in its group, and the group's place.
+long nu_global_id(int axis);
+long nu_local_id(int axis);
+long nu_group_id(int axis);
+/// The work-items of the grid and of a group, and the number of groups.
+long nu_global_size(int axis);
+long nu_local_size(int axis);
+long nu_group_count(int axis);
+
+/// For `#pragma nu call`: the device that `NU_DEVICE` or `nu_use_devices` names.
+enum { NuDefaultDevice = -1 };
 
 //===----------------------------------------------------------------------===//
 // Devices

@@ -143,12 +143,14 @@ const char *Request::findLibrary(StringRef name) const {
 }
 
 void Request::addLibraries(Arguments &command) const {
-  if (targets == "--nu-target=cpu")
+  if (targets == "--nu-target=cpu" &&
+      !is_contained(passed, StringRef("-lnurt")))
     return;
   // It comes before the objects, and so must not wait until it is needed.
   const char *library = findLibrary(NU_DEVICE_RUNTIME);
   for (const char *argument :
-       {"--push-state", "--no-as-needed", library, "--pop-state", "-rpath",
+       {"--push-state", "--no-as-needed", library, "--pop-state", "-L",
+        save(sys::path::parent_path(library)), "-rpath",
         save(sys::path::parent_path(library))})
     command.append({"-Xlinker", argument});
 }
@@ -209,6 +211,7 @@ static void addClangPlugins(const Request &request, Arguments &command) {
   }
   if (request.needsMoreDebugInfo())
     add("-debug-info-kind=constructor");
+  command.append({"-idirafter", request.findLibrary("../include")});
   request.addLibraries(command);
   command.push_back("--end-no-unused-arguments");
 }

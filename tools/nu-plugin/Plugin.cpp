@@ -2,6 +2,7 @@
 
 #include "Plugin.h"
 
+#include "Nu/Frontend/LowerKernels.h"
 #include "Nu/Frontend/OptimizeLoops.h"
 #include "Nu/Frontend/PrintAnalysis.h"
 #include "Nu/Frontend/TrimDebugInfo.h"
@@ -74,6 +75,8 @@ static void buildLowering(mlir::OpPassManager &passes) {
 }
 
 static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
+  mlir::nu::DeviceTargets targets = getTargets();
+  passes.addPass(LowerKernelsPass({targets, messageHandler}));
   Stage stage = StringSwitch<Stage>(print)
                     .Case("raised", Stage::Raised)
                     .Case("scheduled", Stage::Scheduled)
@@ -83,7 +86,7 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
                                       mlir::nu::registerNuDialects,
                                       messageHandler,
                                       isStdoutTaken ? &errs() : &outs()}));
-  mlir::nu::DeviceTargets targets = getTargets();
+
   passes.addPass(OptimizeLoopsPass({
       .registerDialects = mlir::nu::registerNuDialects,
       .buildLowering = buildLowering,
@@ -98,6 +101,7 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
       .writeSchedule = writeSchedule,
       .print = stage,
   }));
+  passes.addPass(LinkKernelRuntimePass());
   passes.addPass(TrimDebugInfoPass(keptDebugInfo));
 }
 

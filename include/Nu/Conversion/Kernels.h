@@ -16,6 +16,10 @@ namespace mlir::nu {
 constexpr StringLiteral kernelModuleName = "nu.kernels";
 constexpr StringLiteral deviceCodeName = "nu.device_code";
 
+/// The attribute in which `convert-nu-kernels-to-markers` lists the global, the
+/// kind and the option of each `nu.config`.
+constexpr StringLiteral configAttrName = "nu.config";
+
 /// Gives `kernel` a work-group attribution of `bytes`, aligned to 16, and
 /// returns its address: a `!llvm.ptr<3>` at the kernel's start, to be a view's
 /// base.

@@ -43,6 +43,18 @@ def NuToGPUPass : Pass<"convert-nu-to-gpu", "ModuleOp"> {
   ];
 }
 
+def KernelsToMarkersPass : Pass<"convert-nu-kernels-to-markers", "ModuleOp"> {
+  let summary = "Lower explicit kernels to functions and calls of markers";
+  let description = [{
+    The markers are those of `Nu/Frontend/Markers.h`, which C's directives
+    become too. `lowerKernels` takes them from there, in LLVM IR.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "func::FuncDialect", "LLVM::LLVMDialect",
+    "memref::MemRefDialect"
+  ];
+}
+
 def GridsToThreadsPass : Pass<"convert-nu-grids-to-threads"> {
   let summary = "Turn grids into parallel nests, and drop their transfers";
   let dependentDialects = ["arith::ArithDialect"];

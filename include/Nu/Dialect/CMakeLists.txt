@@ -8,3 +8,6 @@ nu_tablegen(NuOps.td
 nu_tablegen(DeviceOps.td
   DeviceOps.h.inc -gen-op-decls
   DeviceOps.cpp.inc -gen-op-defs)
+nu_tablegen(KernelOps.td
+  KernelOps.h.inc -gen-op-decls
+  KernelOps.cpp.inc -gen-op-defs)

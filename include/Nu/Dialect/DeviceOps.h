@@ -30,10 +30,14 @@ struct MathFunction {
   /// Whether every device has it, with the host's bits. The others come from
   /// the device's library.
   bool isExact;
+
+  /// The intrinsic of an exact one, without the suffix for its type.
+  std::string getIntrinsic() const;
 };
 
 /// The function that `op` calls or amounts to, if kernels may call it.
 std::optional<MathFunction> findMathFunction(Operation *op);
+std::optional<MathFunction> findMathFunction(StringRef name, size_t arguments);
 
 } // namespace mlir::nu
 

@@ -54,6 +54,23 @@ const DirectiveInfo *findDirective(StringRef name);
 /// Prints the directives as a Markdown table.
 void printDirectiveReference(raw_ostream &stream);
 
+/// A directive of explicit kernels. Each has an operation of its own.
+struct KernelDirectiveInfo {
+  enum class Place : uint8_t { Alone, Statement, Declaration };
+
+  StringLiteral name;
+  StringLiteral form;
+  /// What it stands before, also in words.
+  Place place;
+  StringLiteral target = "";
+};
+
+/// Null if there is none of that name.
+const KernelDirectiveInfo *findKernelDirective(StringRef name);
+
+/// Whether `config` takes `name`.
+bool isOptionName(StringRef name);
+
 /// What `assume` can state.
 enum class Fact : uint8_t { Condition, Distinct, NoAlias, NonNegative, Pure };
 

@@ -35,6 +35,38 @@ constexpr StringLiteral end = "__nu_end";
 /// than 0 is that of a `nu.cut`.
 constexpr StringLiteral cut = "__nu_cut";
 
+//===----------------------------------------------------------------------===//
+// Explicit kernels
+//===----------------------------------------------------------------------===//
+
+/// `(groups, size, shared...)`, before a block that ends with `teamEnd`. The
+/// shared addresses are those of the outer variables that the block may assign.
+constexpr StringLiteral team = "__nu_team";
+constexpr StringLiteral teamEnd = "__nu_team_end";
+/// `(device, grid x, y, z, group x, y, z)`. Launches the next call of a kernel.
+constexpr StringLiteral call = "__nu_call";
+constexpr StringLiteral barrier = "__nu_barrier";
+constexpr StringLiteral globalBarrier = "__nu_global_barrier";
+/// `("add", address, value)`, with the name of an operation of `atomicrmw`. The
+/// value has the type of the cell.
+constexpr StringLiteral atomic = "__nu_atomic";
+/// `(condition)`, which holds here.
+constexpr StringLiteral assume = "__nu_assume";
+/// `(address, bytes)`: the size that an array parameter is declared with.
+constexpr StringLiteral extent = "__nu_extent";
+/// `(address)`: the memory class of a variable.
+constexpr StringLiteral local = "__nu_local";
+constexpr StringLiteral privateToItem = "__nu_private";
+constexpr StringLiteral image = "__nu_image";
+
+/// The attribute of a kernel.
+constexpr StringLiteral kernel = "nu-kernel";
+/// The metadata of an `atomicrmw` that needs no order with other accesses.
+constexpr StringLiteral unordered = "nu.unordered";
+/// Declarations are marked by `annotate` attributes instead: with `kernel`, the
+/// name of a memory class's marker, or "nu-config KIND NAME".
+constexpr StringLiteral config = "nu-config";
+
 } // namespace llvm::nu::markers
 
 #endif // NU_FRONTEND_MARKERS_H

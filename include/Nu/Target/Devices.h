@@ -6,7 +6,11 @@
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
 
+#include <functional>
+
 namespace llvm {
+class Function;
+class GlobalVariable;
 class Module;
 } // namespace llvm
 
@@ -41,10 +45,21 @@ llvm::Expected<DeviceTargets>
 parseDeviceTargets(llvm::ArrayRef<std::string> names,
                    llvm::ArrayRef<std::string> chips);
 
+/// Whether `function` is an intrinsic that every back end has.
+bool isPortableIntrinsic(const llvm::Function &function);
+
 /// Compiles the kernels that `extractKernels` gave to PTX, an AMD code object
 /// or SPIR-V.
 llvm::Expected<std::string> compileKernels(const llvm::Module &kernels,
                                            const DeviceTarget &target);
+
+using ImageObserver = std::function<void(llvm::StringRef image)>;
+
+/// Compiles `kernels` for all `targets`, and adds to `host` the `NuModule` of
+/// runtime/Device/Abi.h that holds them, in order.
+llvm::Expected<llvm::GlobalVariable *>
+embedKernels(llvm::Module &host, const llvm::Module &kernels,
+             const DeviceTargets &targets, const ImageObserver &observe);
 
 } // namespace mlir::nu
 

@@ -24,6 +24,8 @@ constexpr llvm::StringLiteral barrier = "nu.barrier";
 constexpr llvm::StringLiteral mathPrefix = "nu.math.";
 /// An attribute of each kernel: how many work-items its groups have.
 constexpr llvm::StringLiteral groupItems = "nu.group_items";
+/// Another, for messages, such as "heat.c:12".
+constexpr llvm::StringLiteral location = "nu.location";
 
 /// An attribute of the kernels that should run 512 work-items on a compute
 /// unit.

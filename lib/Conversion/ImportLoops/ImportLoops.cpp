@@ -1,6 +1,7 @@
 //===- ImportLoops.cpp - Make users' loops fit the model ------------------===//
 
 #include "ImportLoops/Steps.h"
+#include "KernelsToMarkers/Teams.h"
 #include "LowerAffine/LowerAffine.h"
 
 #include "Nu/Dialect/Utils.h"
@@ -43,10 +44,17 @@ struct ImportLoops : nu::impl::ImportLoopsPassBase<ImportLoops> {
 
   void runOnOperation() override {
     lowerAffine(getOperation());
+    outlineTeams(getOperation());
     SmallVector<FunctionOpInterface> functions;
     for (auto function : getOperation().getOps<FunctionOpInterface>())
       if (hasLoop(function) || contains<RequireOp>(function))
         functions.push_back(function);
+
+    // The loops of explicit kernels run as written.
+    SetVector<Operation *> deviceCode = findDeviceCode(getOperation());
+    llvm::erase_if(functions, [&](Operation *function) {
+      return deviceCode.contains(function);
+    });
 
     // Callees are copied before any of them has regions.
     SymbolTableCollection symbols;
@@ -55,6 +63,7 @@ struct ImportLoops : nu::impl::ImportLoopsPassBase<ImportLoops> {
 
     for (FunctionOpInterface function : functions) {
       ViewSources sources = importMemRefs(function);
+      importAtomics(function);
       importLoops(function);
       if (failed(hoistChecks(function)))
         return signalPassFailure();

@@ -4,6 +4,7 @@
 #include "ImportLoops/Steps.h"
 #include "ImportLoops/Storage.h"
 #include "LowerAffine/LowerAffine.h"
+#include "Nu/Dialect/KernelOps.h"
 
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/IR/Dominance.h"
@@ -19,6 +20,8 @@ static TypedValue<MemRefType> getAccessedMemRef(Operation *op) {
     return cast<TypedValue<MemRefType>>(load.getMemRef());
   if (auto store = dyn_cast<memref::StoreOp>(op))
     return cast<TypedValue<MemRefType>>(store.getMemRef());
+  if (auto update = dyn_cast<AtomicOp>(op))
+    return dyn_cast<TypedValue<MemRefType>>(update.getArray());
   return nullptr;
 }
 
@@ -82,7 +85,7 @@ static bool fitsLocal(TypedValue<MemRefType> memref) {
   return memref.getDefiningOp<memref::AllocaOp>() && type.hasStaticShape() &&
          type.getNumElements() > 0 &&
          llvm::all_of(memref.getUsers(), [&](Operation *user) {
-           return getAccessedMemRef(user) == memref &&
+           return getAccessedMemRef(user) == memref && !isa<AtomicOp>(user) &&
                   block->findAncestorOpInBlock(*user);
          });
 }
@@ -127,6 +130,8 @@ static Value createView(TypedValue<MemRefType> memref, StringRef name) {
 }
 
 static void redirect(Operation *access, Value view) {
+  if (auto update = dyn_cast<AtomicOp>(access))
+    return update.getArrayMutable().assign(view);
   ImplicitLocOpBuilder builder(access->getLoc(), access);
   if (auto load = dyn_cast<memref::LoadOp>(access)) {
     load.replaceAllUsesWith(

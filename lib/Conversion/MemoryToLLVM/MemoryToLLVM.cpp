@@ -2,6 +2,7 @@
 
 #include "Common/Builders.h"
 #include "Nu/Conversion/Passes.h"
+#include "Nu/Dialect/Atomics.h"
 
 namespace mlir::nu {
 #define GEN_PASS_DEF_MEMORYTOLLVMPASS
@@ -92,7 +93,11 @@ static void lower(StoreOp store) {
   Value address = createAddress(builder, store);
   unsigned alignment = store.getView().getType().getElementBytes();
   Value value = store.getValue(), mask = store.getMask();
-  if (isVector(address))
+  std::optional<arith::AtomicRMWKind> kind = getAtomicKind(store);
+  if (auto operation = kind ? findAtomicOperation(*kind) : std::nullopt)
+    LLVM::AtomicRMWOp::create(builder, *operation, address, value,
+                              LLVM::AtomicOrdering::monotonic);
+  else if (isVector(address))
     LLVM::masked_scatter::create(
         builder, value, address,
         getMaskOrAllLanes(builder, mask, value.getType()), alignment);

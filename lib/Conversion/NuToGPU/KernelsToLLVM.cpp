@@ -6,7 +6,6 @@
 #include "Nu/Target/Placeholders.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
 using namespace mlir::nu;
@@ -80,13 +79,8 @@ static Value createMath(ImplicitLocOpBuilder &builder, Operation *op,
                        (type.isF32() ? ".f32" : ".f64"))
                           .str(),
                       type, op->getOperands());
-  StringRef intrinsic = llvm::StringSwitch<StringRef>(function.name)
-                            .Case("fmax", "maxnum")
-                            .Case("fmin", "minnum")
-                            .Case("nearbyint", "rint")
-                            .Default(function.name);
   return LLVM::CallIntrinsicOp::create(
-             builder, type, builder.getStringAttr("llvm." + intrinsic),
+             builder, type, builder.getStringAttr(function.getIntrinsic()),
              op->getOperands())
       .getResult(0);
 }

@@ -138,10 +138,16 @@ LogicalResult Carrier::check(ASTContext &context) {
   return success();
 }
 
-std::string describeMissingLoop(StringRef directive) {
+std::string describeMisplaced(StringRef directive) {
+  if (const auto *info = mlir::nu::findKernelDirective(directive))
+    return info->target.empty()
+               ? llvm::formatv("'{0}' must stand among the statements of a block", directive).str()
+               : llvm::formatv("'{0}' must stand before {1}", directive, info->target).str();
   std::string text = "'" + directive.str() + "' must stand before a loop";
   if (directive == "distribute_if")
     return text + ", or before an 'if' among the statements of one";
+  if (directive == "assume")
+    return text + ", or a condition among the statements of a block";
   return directive == "inline" ? text + " or a statement with calls" : text;
 }
 

@@ -54,7 +54,7 @@ struct Carrier {
   SmallVector<int64_t> numbers;
 };
 
-std::string describeMissingLoop(StringRef directive);
+std::string describeMisplaced(StringRef directive);
 
 } // namespace clang::nu
 

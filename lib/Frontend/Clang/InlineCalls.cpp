@@ -61,7 +61,7 @@ void CallInliner::rewrite(Stmt *&statement) {
   collectCalls(statement, calls);
   if (calls.size() == known)
     (void)emitError(context.getDiagnostics(), annotation->getLocation(),
-                    describeMissingLoop("inline"));
+                    describeMisplaced("inline"));
   attributes.push_back(AlwaysInlineAttr::CreateImplicit(context));
   statement = AttributedStmt::Create(context, statement->getBeginLoc(),
                                      attributes, statement);
@@ -70,7 +70,7 @@ void CallInliner::rewrite(Stmt *&statement) {
 void CallInliner::rejectStray(Decl &declaration) {
   if (const Attr *annotation = takeAnnotation(declaration))
     (void)emitError(context.getDiagnostics(), annotation->getLocation(),
-                    describeMissingLoop("inline"));
+                    describeMisplaced("inline"));
 }
 
 /// Why `callee` cannot be inlined, or an empty string.

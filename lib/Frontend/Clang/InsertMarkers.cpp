@@ -3,6 +3,7 @@
 #include "Nu/Frontend/Clang/Pragmas.h"
 
 #include "InlineCalls.h"
+#include "KernelMarkers.h"
 #include "MarkerBuilder.h"
 #include "Messages.h"
 
@@ -25,6 +26,8 @@ namespace {
 struct Stack {
   explicit Stack(Stmt *first) {
     while (std::optional<Carrier> carrier = Carrier::read(first)) {
+      if (mlir::nu::findKernelDirective(carrier->name))
+        break;
       first = carrier->getBody();
       carriers.push_back(std::move(*carrier));
     }
@@ -39,9 +42,10 @@ class MarkerInserter : public ASTConsumer, DynamicRecursiveASTVisitor {
 public:
   explicit MarkerInserter(CompilerInstance &compiler)
       : context(compiler.getASTContext()), options(compiler.getCodeGenOpts()),
-        builder(context), inliner(context) {}
+        builder(context), inliner(context), kernels(context, builder) {}
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
+    kernels.markDeclarations({group.begin(), group.end()});
     for (Decl *declaration : group)
       TraverseDecl(declaration);
     return true;
@@ -56,6 +60,7 @@ private:
   bool TraverseLambdaExpr(LambdaExpr *lambda) override;
   bool VisitStmt(Stmt *statement) override;
 
+  void markCarrier(Carrier carrier);
   void markLoop(Stack stack);
   void markIf(Stmt *&statement);
   SmallVector<Stmt *> buildMarkers(Stack &stack, StringRef marker);
@@ -70,7 +75,10 @@ private:
   CodeGenOptions &options;
   MarkerBuilder builder;
   CallInliner inliner;
+  KernelMarker kernels;
   FunctionDecl *function = nullptr;
+  /// Whether `function` has met a directive of kernels.
+  bool usesKernels = false;
 };
 } // namespace
 
@@ -96,9 +104,18 @@ bool MarkerInserter::TraverseDecl(Decl *declaration) {
       declaration->isInvalidDecl())
     return true;
   inliner.rejectStray(*declaration);
+  kernels.markDeclarations(declaration);
   auto *inner = dyn_cast<FunctionDecl>(declaration);
-  llvm::SaveAndRestore inFunction(function, inner ? inner : function);
-  return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  if (!inner)
+    return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  llvm::SaveAndRestore inFunction(function, inner);
+  llvm::SaveAndRestore inKernel(usesKernels, isKernel(*inner));
+  DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  if (usesKernels) {
+    requestDetails();
+    kernels.markExtents(*inner);
+  }
+  return true;
 }
 
 bool MarkerInserter::TraverseLambdaExpr(LambdaExpr *lambda) {
@@ -106,16 +123,28 @@ bool MarkerInserter::TraverseLambdaExpr(LambdaExpr *lambda) {
 }
 
 bool MarkerInserter::VisitStmt(Stmt *statement) {
+  if (auto *declarations = dyn_cast<DeclStmt>(statement))
+    kernels.markDeclarations({declarations->decl_begin(), declarations->decl_end()});
   if (isa<Expr, DeclStmt>(statement))
     return true;
+  kernels.checkChildren(*statement);
   for (Stmt *&child : statement->children())
     inliner.rewrite(child);
-  if (Carrier::read(statement))
-    markLoop(Stack(statement));
+  if (std::optional<Carrier> carrier = Carrier::read(statement))
+    markCarrier(*carrier);
   else if (Stmt **body = findLoopBody(*statement); body && *body)
     for (Stmt *&child : getStatements(*body))
       markIf(child);
   return true;
+}
+
+void MarkerInserter::markCarrier(Carrier carrier) {
+  Stack stack(carrier.statement);
+  if (!stack.carriers.empty() &&
+      (carrier.text != "assume" || findLoopBody(*stack.target) || isOpenMP(*stack.target)))
+    return markLoop(stack);
+  usesKernels = true;
+  kernels.markStatement(carrier);
 }
 
 /// The carrier stays around the markers, since its parent is not at hand.
@@ -128,7 +157,7 @@ void MarkerInserter::markLoop(Stack stack) {
     fail(first, "'" + first.name +
                     "' cannot apply to a loop that has an OpenMP directive");
   else
-    fail(first, describeMissingLoop(first.name));
+    fail(first, describeMisplaced(first.name));
   if (llvm::any_of(stack.carriers,
                    [](Carrier &carrier) { return carrier.name != "assume"; }))
     builder.separateStatements(*stack.target);

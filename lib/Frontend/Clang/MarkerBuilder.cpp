@@ -73,8 +73,26 @@ Expr *MarkerBuilder::buildString(StringRef text, SourceLocation loc) {
       nullptr, VK_PRValue, {});
 }
 
-/// The operands of `a && b && c`, which would otherwise become branches.
-static SmallVector<Expr *> splitConjunction(Expr *condition) {
+Expr *MarkerBuilder::buildAddress(Expr *variable) {
+  return UnaryOperator::Create(context, variable, UO_AddrOf, context.getPointerType(variable->getType()),
+                               VK_PRValue, OK_Ordinary, variable->getExprLoc(), /*CanOverflow=*/false, {});
+}
+
+Expr *MarkerBuilder::buildValue(Expr *expression, QualType type) {
+  QualType own = expression->getType().getUnqualifiedType();
+  auto convert = [&](QualType to, CastKind kind) {
+    return ImplicitCastExpr::Create(context, to, kind, expression, nullptr, VK_PRValue, {});
+  };
+  if (expression->isGLValue())
+    expression = convert(own, CK_LValueToRValue);
+  if (context.hasSameUnqualifiedType(own, type))
+    return expression;
+  if (!type->isRealFloatingType())
+    return convert(type, CK_IntegralCast);
+  return convert(type, own->isRealFloatingType() ? CK_FloatingCast : CK_IntegralToFloating);
+}
+
+SmallVector<Expr *> splitConjunction(Expr *condition) {
   Expr *inner = condition->IgnoreParenImpCasts();
   auto *negation = dyn_cast<UnaryOperator>(inner);
   if (negation && negation->getOpcode() == UO_LNot)

@@ -37,17 +37,24 @@ public:
   /// Puts an unnumbered cut between any two statements within `parent`.
   void separateStatements(Stmt &parent);
 
-private:
-  Stmt *buildCall(StringRef marker, ArrayRef<Expr *> arguments,
+Stmt *buildCall(StringRef marker, ArrayRef<Expr *> arguments,
                   SourceLocation loc);
   Expr *buildNumber(int64_t number, SourceLocation loc);
   Expr *buildString(StringRef text, SourceLocation loc);
+  Expr *buildAddress(Expr *variable);
+  /// The value of `expression`, as a number of `type` unless that is its own.
+  Expr *buildValue(Expr *expression, QualType type);
+
+private:
   FunctionDecl *getFunction(StringRef marker);
 
   ASTContext &context;
   llvm::StringMap<FunctionDecl *> functions;
   llvm::DenseSet<const Stmt *> markers;
 };
+
+/// The operands of `a && b && c`, which would otherwise become branches.
+SmallVector<Expr *> splitConjunction(Expr *condition);
 
 /// The statements of a block, or else `body` itself.
 MutableArrayRef<Stmt *> getStatements(Stmt *&body);

@@ -13,6 +13,7 @@ using llvm::FailureOr;
 using llvm::LogicalResult;
 using llvm::success;
 using mlir::nu::DirectiveInfo;
+using mlir::nu::KernelDirectiveInfo;
 using Tokens = ArrayRef<Token>;
 
 /// The spelling of an identifier or keyword, and empty for any other token.
@@ -23,7 +24,9 @@ static StringRef getWord(const Token &token) {
 }
 
 bool namesDirective(const Token &token) {
-  return getWord(token) == "assume" || mlir::nu::findDirective(getWord(token));
+  StringRef word = getWord(token);
+  return word == "assume" || mlir::nu::findDirective(word) ||
+         mlir::nu::findKernelDirective(word);
 }
 
 namespace {
@@ -40,6 +43,10 @@ private:
   LogicalResult parseArguments(Tokens &rest, SmallVectorImpl<Tokens> &list);
   LogicalResult parseOperands(const DirectiveInfo &info,
                               MutableArrayRef<Tokens> arguments);
+  LogicalResult parseOperands(const KernelDirectiveInfo &info,
+                              const Token &name, ArrayRef<Tokens> arguments);
+  bool readExtents(Tokens tokens, StringRef word);
+  bool readOptionName(Tokens tokens);
   LogicalResult parseName(Tokens tokens);
   LogicalResult parseCondition(Tokens tokens);
   LogicalResult parseFact(Tokens tokens);
@@ -125,6 +132,55 @@ static StringRef getCallee(Tokens tokens) {
                                                          : "";
 }
 
+/// `grid(x, y)`. The number of extents becomes one of the directive's words.
+bool PragmaParser::readExtents(Tokens tokens, StringRef word) {
+  SmallVector<Tokens> extents;
+  if (getCallee(tokens) != word)
+    return false;
+  tokens = tokens.drop_front();
+  if (failed(parseArguments(tokens, extents)))
+    return false;
+  directives.back().words.push_back(std::to_string(extents.size()));
+  directives.back().expressions.append(extents);
+  return tokens.empty() && !extents.empty() && extents.size() <= 3;
+}
+
+bool PragmaParser::readOptionName(Tokens tokens) {
+  if (tokens.size() != 1 || !tokens.front().is(tok::string_literal))
+    return false;
+  std::string spelling = preprocessor.getSpelling(tokens.front());
+  StringRef name = StringRef(spelling).drop_front().drop_back();
+  directives.back().words.emplace_back(name);
+  return mlir::nu::isOptionName(name);
+}
+
+LogicalResult PragmaParser::parseOperands(const KernelDirectiveInfo &info,
+                                          const Token &name,
+                                          ArrayRef<Tokens> arguments) {
+  WrittenDirective &directive = directives.back();
+  bool fits = arguments.empty();
+  if (info.name == "team") {
+    directive.expressions.assign(arguments);
+    fits = arguments.size() == 2;
+  } else if (info.name == "call") {
+    directive.expressions.assign(arguments.take_front());
+    fits = arguments.size() == 3 && readExtents(arguments[1], "grid") &&
+           readExtents(arguments[2], "group");
+  } else if (info.name == "config") {
+    fits = arguments.size() == 1 && readOptionName(arguments.front());
+  } else if (info.form.ends_with("...)")) {
+    fits = !arguments.empty() && llvm::all_of(arguments, [](Tokens variable) {
+      return variable.size() == 1 && variable.front().is(tok::identifier);
+    });
+    for (Tokens variable : arguments)
+      directive.words.emplace_back(getWord(variable.front()));
+  }
+  if (fits)
+    return success();
+  return fail(name, llvm::formatv("wrong arguments for '{0}'; write '{1}'",
+                                  info.name, info.form));
+}
+
 static bool startsNamedFact(Tokens tokens) {
   return !getCallee(tokens).empty() && mlir::nu::findFact(getCallee(tokens));
 }
@@ -181,6 +237,10 @@ LogicalResult PragmaParser::parseDirective(Tokens &rest) {
   if (const DirectiveInfo *info = mlir::nu::findDirective(getWord(name))) {
     directives.push_back({name.getLocation(), {info->name.str()}});
     return parseOperands(*info, arguments);
+  }
+  if (const auto *info = mlir::nu::findKernelDirective(getWord(name))) {
+    directives.push_back({name.getLocation(), {info->name.str()}});
+    return parseOperands(*info, name, arguments);
   }
   if (arguments.empty())
     return fail(name,

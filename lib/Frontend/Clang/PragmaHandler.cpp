@@ -6,6 +6,8 @@
 #include "Messages.h"
 #include "ParsePragma.h"
 
+#include "Nu/Dialect/Directives.h"
+
 #include "clang/Lex/Lexer.h"
 
 namespace clang::nu {
@@ -162,16 +164,92 @@ static void writeInlineAnnotation(Preprocessor &preprocessor,
   writer.write({tok::r_paren, tok::r_square, tok::r_square});
 }
 
+using Place = mlir::nu::KernelDirectiveInfo::Place;
+
+static bool hasPlace(Place place, const WrittenDirective &directive) {
+  const auto *info = mlir::nu::findKernelDirective(directive.words.front());
+  return info && info->place == place;
+}
+
+static bool isCondition(const WrittenDirective &directive) {
+  return directive.words.size() == 1 && directive.words.front() == "assume";
+}
+
+/// Passes on `extern "C"` and `template <...>`, which no attribute may precede.
+static void skipPreamble(Preprocessor &preprocessor, TokenWriter &writer, Token &next) {
+  auto pass = [&] {
+    writer.tokens.push_back(next);
+    preprocessor.Lex(next);
+  };
+  if (next.is(tok::kw_extern))
+    pass();
+  if (next.is(tok::string_literal))
+    pass();
+  if (!next.is(tok::kw_template))
+    return;
+  pass();
+  int angles = 0, brackets = 0;
+  do {
+    brackets += next.is(tok::l_paren) - next.is(tok::r_paren);
+    if (brackets == 0)
+      angles += next.is(tok::less) - next.is(tok::greater) - 2 * next.is(tok::greatergreater);
+    pass();
+  } while (angles > 0 && !next.is(tok::eof));
+}
+
+static void writeAnnotation(TokenWriter &writer, const WrittenDirective &directive) {
+  writer.loc = directive.loc;
+  writer.writeIdentifier("__attribute__");
+  writer.tokens.back().setKind(tok::kw___attribute);
+  writer.write({tok::l_paren, tok::l_paren});
+  writer.writeIdentifier("annotate");
+  writer.write({tok::l_paren});
+  writer.writeString(carrierPrefix.str() + llvm::join(directive.words, " "));
+  writer.write({tok::r_paren, tok::r_paren, tok::r_paren});
+}
+
+/// The same as `writeDirectives`, for those that stand before no loop. Returns
+/// false if they are others, or cannot stand here.
+static bool writeKernelDirectives(Preprocessor &preprocessor, TokenWriter &writer,
+                                  ArrayRef<WrittenDirective> directives, Token &next) {
+  bool isAtEnd = next.isOneOf(tok::r_brace, tok::eof);
+  if (!isAtEnd && llvm::all_of(directives, std::bind_front(hasPlace, Place::Declaration))) {
+    skipPreamble(preprocessor, writer, next);
+    for (const WrittenDirective &directive : directives)
+      writeAnnotation(writer, directive);
+    return true;
+  }
+  const WrittenDirective &last = directives.back();
+  bool isAlone = hasPlace(Place::Alone, last) || isCondition(last);
+  if (!llvm::all_of(directives.drop_back(), isCondition) ||
+      !(isAlone || (hasPlace(Place::Statement, last) && !isAtEnd)))
+    return false;
+  for (const WrittenDirective &directive : directives)
+    writeCarrier(writer, directive);
+  if (isAlone)
+    writer.write({tok::semi});
+  return true;
+}
+
 /// Writes what stands for `directives`, ahead of the token `next`.
 static void writeDirectives(Preprocessor &preprocessor, TokenWriter &writer,
-                            ArrayRef<WrittenDirective> directives,
-                            const Token &next) {
+                            ArrayRef<WrittenDirective> directives, Token &next) {
   const WrittenDirective &last = directives.back();
   // Each of the others may be the start of another pragma.
   bool mayBeLoop = next.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do) ||
                    next.isAnnotation() || next.is(tok::l_square) ||
                    (next.is(tok::kw_switch) && next.getLength() == 0);
-  if (mayBeLoop ||
+  const auto *ofKernels = llvm::find_if(directives, [](const WrittenDirective &directive) {
+    return mlir::nu::findKernelDirective(directive.words.front());
+  });
+  bool isOfKernels = ofKernels != directives.end();
+  if ((isOfKernels || !mayBeLoop) && writeKernelDirectives(preprocessor, writer, directives, next))
+    return;
+  if (isOfKernels) {
+    (void)emitError(preprocessor.getDiagnostics(), ofKernels->loc,
+                    directives.size() == 1 ? describeMisplaced(last.words.front())
+                                           : "'" + ofKernels->words.front() + "' needs a line of its own");
+  } else if (mayBeLoop ||
       (next.is(tok::kw_if) && last.words.front() == "distribute_if")) {
     for (const WrittenDirective &directive : directives)
       writeCarrier(writer, directive);
@@ -182,7 +260,7 @@ static void writeDirectives(Preprocessor &preprocessor, TokenWriter &writer,
     writeInlineAnnotation(preprocessor, writer);
   } else {
     (void)emitError(preprocessor.getDiagnostics(), directives.front().loc,
-                    describeMissingLoop(directives.front().words.front()));
+                    describeMisplaced(directives.front().words.front()));
   }
 }
 

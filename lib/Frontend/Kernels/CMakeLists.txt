@@ -1,0 +1,16 @@
+nu_library(NuKernels
+  Atomics.cpp
+  Barriers.cpp
+  Declarations.cpp
+  Entries.cpp
+  Flatten.cpp
+  Invariants.cpp
+  Kernel.cpp
+  Launch.cpp
+  LowerKernels.cpp
+  Outline.cpp
+  Pointers.cpp
+  Ranges.cpp
+  Utils.cpp
+  LINK NuFrontend)
+target_include_directories(NuKernels PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
