@@ -160,14 +160,14 @@ void host(int *a) {
 
 #ifdef NESTS
 void nests(int n, const unsigned char *key, int *restrict count, int *restrict out) {
-// nests-error@+1 {{cannot apply 'parallel'}}
+// nests-error@+2 {{cannot apply 'parallel'}}
 #pragma nu parallel
   for (int i = 0; i < n; ++i) {
 #pragma nu atomic
     count[key[i]]++; // nests-note {{which iteration (i=1) may read afterwards}}
     out[i] = count[0];
   }
-// nests-error@+1 {{cannot apply 'nuwork(8)'}}
+// nests-error@+2 {{cannot apply 'nuwork(8)'}}
 #pragma nu nuwork(8)
   for (int i = 0; i < n; ++i) {
 #pragma nu atomic
@@ -175,12 +175,12 @@ void nests(int n, const unsigned char *key, int *restrict count, int *restrict o
 #pragma nu atomic
     count[key[i]] ^= 1;
   }
-// nests-error@+1 {{cannot apply 'vectorize'}}
+// nests-error@+2 {{cannot apply 'vectorize'}}
 #pragma nu vectorize
   for (int i = 0; i < n; ++i)
 #pragma nu atomic
     count[key[i]]++; // nests-note {{an atomic update has no vector form}}
-// nests-error@+1 {{cannot apply 'expand(count)'}}
+// nests-error@+2 {{cannot apply 'expand(count)'}}
 #pragma nu parallel expand(count)
   for (int i = 0; i < n; ++i)
 #pragma nu atomic
