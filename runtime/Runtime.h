@@ -43,6 +43,9 @@ int64_t __nu_rows_are_apart(const Rows *arrays, int64_t count, int64_t work);
 void __nu_count_fallback(void);
 void __nu_count_launch(void);
 
+/// For `--nu-tune`. Appends its arguments to the file that `NU_PROBES` names.
+void __nu_probe(uint64_t nest, uint64_t ticks, uint64_t hash);
+
 /// For `--nu-check-assumptions`. Each check prints `message` and aborts if it
 /// fails. A history starts null, and serves one fact for one run of its loop.
 typedef struct History History;

@@ -26,6 +26,19 @@ void __nu_count_launch(void) {
     ++launches;
 }
 
+void __nu_probe(uint64_t nest, uint64_t ticks, uint64_t hash) {
+  enum { WorkingDirectory = -100, WriteAndAppend = 02001 };
+  const char *path = getenv("NU_PROBES");
+  long file =
+      path ? systemCall(SysOpenAt, WorkingDirectory, (long)path, WriteAndAppend)
+           : -1;
+  if (file < 0)
+    return;
+  uint64_t record[] = {nest, ticks, hash};
+  systemCall(SysWrite, file, (long)record, sizeof record);
+  systemCall(SysClose, file, 0, 0);
+}
+
 /// Every object file registers this function.
 [[gnu::destructor]] static void printStats(void) {
   static bool printed;

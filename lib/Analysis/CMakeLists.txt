@@ -18,6 +18,7 @@ nu_library(NuAnalysis
   PointsTo.cpp
   Polynomial.cpp
   Ranges.cpp
+  Records.cpp
   Reductions.cpp
   Rows.cpp
   Schedule.cpp

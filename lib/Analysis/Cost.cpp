@@ -4,6 +4,7 @@
 
 #include "Nu/Analysis/Legality.h"
 #include "Nu/Analysis/Ranges.h"
+#include "Nu/Dialect/Utils.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -12,6 +13,13 @@
 
 using namespace mlir;
 using namespace mlir::nu;
+
+bool nu::dividesInReals(Operation *op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(
+             op) &&
+         getBytes(op->getResult(0).getType()) <= 4 &&
+         !matchPattern(op->getOperand(1), m_Constant());
+}
 
 static double getOwnCycles(Operation *op, int64_t lanes) {
   auto laneByLane = [&](double cycles) {
@@ -22,7 +30,9 @@ static double getOwnCycles(Operation *op, int64_t lanes) {
       (call && llvm::is_contained({"sqrt", "sqrtf"}, call.getCallee())))
     return lanes == 1 ? 4 : 8;
   if (call)
-    return laneByLane(20);
+    return roundsToInteger(call) ? 0.5 : laneByLane(20);
+  if (lanes > 1 && dividesInReals(op))
+    return 20;
   if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op))
     return matchPattern(op->getOperand(1), m_Constant()) ? 2 : laneByLane(6);
   if (isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp, arith::IndexCastOp,
@@ -31,9 +41,18 @@ static double getOwnCycles(Operation *op, int64_t lanes) {
       op->hasTrait<OpTrait::IsTerminator>() ||
       op->hasTrait<OpTrait::ConstantLike>())
     return 0;
+  if (lanes > 1 &&
+      isa<math::ExpOp, math::LogOp, math::PowFOp, math::SinOp, math::CosOp>(
+          op) &&
+      bitEnumContainsAll(cast<arith::ArithFastMathInterface>(op)
+                             .getFastMathFlagsAttr()
+                             .getValue(),
+                         arith::FastMathFlags::afn))
+    return 16;
   if (isa<math::MathDialect>(op->getDialect()) &&
       !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::CopySignOp,
-           math::FloorOp, math::CeilOp, math::TruncOp>(op))
+           math::FloorOp, math::CeilOp, math::TruncOp, math::RoundOp,
+           math::RoundEvenOp, math::CtPopOp, math::CountLeadingZerosOp>(op))
     return laneByLane(10);
   return 0.5;
 }

@@ -13,12 +13,6 @@ using namespace mlir::nu;
 constexpr int64_t maxLaneShift = 2;
 constexpr int64_t maxMargin = 8;
 
-static std::optional<int64_t> getGap(const isl::pw_aff &a,
-                                     const isl::pw_aff &b) {
-  SmallVector<Piece> gap = piecesOf(a.sub(b));
-  return gap.size() == 1 ? toInteger(gap[0].value) : std::nullopt;
-}
-
 std::optional<Shift> nu::findShift(const Access &access, const Access &anchor,
                                    unsigned level) {
   std::optional<int64_t> lanes;
@@ -91,6 +85,7 @@ findMargins(ArrayRef<const Access *> uses, const Access &write,
   int64_t after = 0;
   bool loadsOthersCells = false;
   for (const Access *use : uses) {
+
     std::optional<Shift> shift = findShift(*use, write, level);
     if (!shift || std::abs(shift->lanes) > maxLaneShift ||
         (use->isWrite && shift != Shift()))

@@ -106,6 +106,14 @@ static SmallVector<Candidate> collectCandidates(ArrayRef<Polynomial> offsets,
           length = std::gcd(length, coefficient);
     candidate.stride = Polynomial(factors, length);
   }
+  // `(2 * i + 1) * n` shows that the rows are shorter than the loop's step.
+  for (const Polynomial &offset : offsets)
+    for (const auto &[monomial, coefficient] : offset.getTerms())
+      for (Candidate &candidate : candidates)
+        if (!monomial.empty() &&
+            getPrimitivePart(candidate.stride) == Polynomial(monomial, 1))
+          candidate.stride = Polynomial(
+              monomial, std::gcd(candidate.stride.getContent(), coefficient));
   return candidates;
 }
 

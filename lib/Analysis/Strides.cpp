@@ -145,3 +145,8 @@ std::optional<int64_t> nu::getIndirectStride(const Statement &statement,
   }
   return elements;
 }
+
+std::optional<int64_t> nu::getGap(const isl::pw_aff &a, const isl::pw_aff &b) {
+  SmallVector<Piece> gap = piecesOf(a.sub(b));
+  return gap.size() == 1 ? toInteger(gap[0].value) : std::nullopt;
+}

@@ -112,3 +112,10 @@ void nu::allowOverflow(Operation *op) {
         typed.setOverflowFlags(arith::IntegerOverflowFlags::none);
       });
 }
+
+bool nu::roundsToInteger(LibmOp call) {
+  return llvm::equal(call.getArguments().getTypes(), call->getResultTypes()) &&
+         isa<FloatType>(getElementTypeOrSelf(call.getType())) &&
+         llvm::is_contained({"rint", "rintf", "nearbyint", "nearbyintf"},
+                            call.getCallee());
+}

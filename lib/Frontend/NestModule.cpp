@@ -5,6 +5,8 @@
 #include "DeferWriteBacks.h"
 #include "RowLookups.h"
 
+#include "Nu/Target/VectorMath.h"
+
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/IRBuilder.h"
@@ -67,6 +69,9 @@ static void addAttributes(Function &entry, AttributeSet attributes) {
   functions.insert(&entry);
   for (unsigned i = 0; i < functions.size(); ++i) {
     functions[i]->addFnAttrs(AttrBuilder(entry.getContext(), attributes));
+    mlir::nu::useVectorMath(
+        *functions[i],
+        functions[i]->getFnAttributeAsParsedInteger("prefer-vector-width") / 8);
     for (Instruction &inst : instructions(functions[i]))
       for (Value *operand : inst.operand_values())
         if (auto *used = dyn_cast<Function>(operand);

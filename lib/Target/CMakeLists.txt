@@ -1,6 +1,6 @@
 nu_library(NuTarget
   DeviceAtomics.cpp DeviceBackEnds.cpp DeviceCode.cpp Devices.cpp
-  Emit.cpp Machine.cpp Runtime.cpp Tools.cpp)
+  Emit.cpp Machine.cpp Runtime.cpp Tools.cpp VectorMath.cpp)
 target_include_directories(NuTarget PRIVATE ${PROJECT_BINARY_DIR}/runtime
   ${PROJECT_SOURCE_DIR}/runtime)
 add_dependencies(NuTarget NuRuntime)

@@ -4,6 +4,7 @@ add_subdirectory(Generator)
 add_subdirectory(TransformOps)
 
 nu_library(NuPrimitives
+  Align.cpp
   Collapse.cpp
   Contract.cpp
   DeadStores.cpp

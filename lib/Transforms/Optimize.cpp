@@ -92,7 +92,7 @@ static Outcome replay(RegionOp region, const NestSchedule &given,
           generate(schedule,
                    given.skipsSmallSizes ? SmallSizes::RunOriginal
                                          : SmallSizes::FollowSchedule,
-                   outcome.fallback))
+                   outcome.fallback, given.probe))
     return fail(given.locs[0], "schedule", *refusal);
   outcome.remarks = {describeSteps(loc, given.steps)};
   return outcome;

@@ -11,6 +11,7 @@ using namespace mlir::nu;
 constexpr unsigned formatVersion = 1;
 constexpr StringLiteral magic = "nu-schedule";
 constexpr StringLiteral smallSizesLine = "small sizes: as written";
+constexpr StringLiteral probePrefix = "probe number ";
 /// Far beyond any schedule that the budget of the analysis lets through.
 constexpr size_t maxSteps = 10000;
 
@@ -62,6 +63,10 @@ static Refusal parseSteps(StringRef line, Location loc, NestSchedule &nest) {
   for (StringRef text : llvm::split(line, ';')) {
     if (text.trim() == smallSizesLine) {
       nest.skipsSmallSizes = true;
+    } else if (StringRef number = text.trim();
+               number.consume_front(probePrefix)) {
+      if (number.getAsInteger(10, nest.probe.emplace()))
+        return Remark{loc, "expected the number of a probe"};
     } else if (!text.trim().empty()) {
       if (nest.steps.size() == maxSteps)
         return Remark{loc,
@@ -123,6 +128,8 @@ void ScheduleFile::print(raw_ostream &stream) const {
            << nest.getPlace() << '\n';
     if (nest.skipsSmallSizes)
       stream << "  " << smallSizesLine << '\n';
+    if (nest.probe)
+      stream << "  " << probePrefix << *nest.probe << '\n';
     for (const Step &step : nest.steps)
       stream << "  " << step.toString() << '\n';
   }

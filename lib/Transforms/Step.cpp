@@ -121,6 +121,7 @@ static constexpr Signature onAnyArray(Primitive kind, StringLiteral name) {
 }
 
 static constexpr Signature signatures[] = {
+    {Primitive::Align, "align", withNumber<align>, 1, 1},
     {Primitive::Collapse, "collapse", callCollapse, 2},
     onAnyArray<contract>(Primitive::Contract, "contract"),
     {Primitive::Distribute, "distribute", callDistribute, 1, -1, 0},

@@ -17,7 +17,8 @@ static bool hasVectorForm(Operation *op) {
   if (isa<LoadOp, StoreOp, scf::YieldOp, scf::ConditionOp>(op) ||
       op->hasTrait<OpTrait::ConstantLike>())
     return !getAtomicKind(op);
-  return (isa<LibmOp, scf::IfOp, scf::WhileOp>(op) ||
+  return (isa<LibmOp, scf::IfOp, scf::WhileOp, LLVM::FreezeOp, LLVM::FshlOp,
+              LLVM::FshrOp, LLVM::ByteSwapOp, LLVM::BitReverseOp>(op) ||
           op->hasTrait<OpTrait::Vectorizable>()) &&
          llvm::all_of(op->getOperandTypes(), fitsLane) &&
          llvm::all_of(op->getResultTypes(), fitsLane);

@@ -32,10 +32,24 @@ NEST overflow(int n, const uint8_t *a, const int8_t *b, uint8_t *out) {
     out[i] = (a[i] * a[i] + b[i]) >> 9;
 }
 
+NEST divide(int n, const int *a, const uint32_t *b, int *quotient,
+            uint32_t *rest) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}vectorize(16)
+  for (int i = 0; i < n; i++) {
+    int divisor = (int)b[i] >> (a[i] & 31);
+    if (divisor != 0 && divisor != -1) {
+      quotient[i] = a[i] / divisor;
+      rest[i] = a[i] % (uint32_t)divisor;
+    }
+  }
+}
+
 void test(int n) {
   int count = n * n;
   TRY(blend(count, bytes(count), bytes(count), bytes(count)));
   TRY(saturate(count, bytes(count), bytes(count), bytes(count)));
   TRY(compare(count, bytes(count), bytes(count), bytes(count)));
   TRY(overflow(count, bytes(count), bytes(count), bytes(count)));
+  TRY(divide(count, bytes(4 * count), bytes(4 * count), ints(count),
+             bytes(4 * count)));
 }

@@ -55,6 +55,33 @@ NEST twoPasses(int n, const double *a, double *b, double *c) {
     c[i] = a[i] - b[i];
 }
 
+NEST insulated(int steps, int n, double *u, double *v) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: t: align(2); {{.*}}t, y, x: tile
+  for (int t = 0; t < steps; t++) {
+    for (int y = 1; y < n - 1; y++)
+      for (int x = 1; x < n - 1; x++)
+        v[y * n + x] = 0.5 * (u[(y - 1) * n + x] + u[y * n + x + 1]);
+    for (int y = 1; y < n - 1; y++) {
+      v[y * n] = v[y * n + 1];
+      v[y * n + n - 1] = v[y * n + n - 2];
+    }
+    for (int x = 0; x < n; x++)
+      v[x] = v[n + x];
+    v[2 * n + 2] += 0.1 * t;
+    for (int y = 0; y < n; y++)
+      for (int x = 0; x < n; x++)
+        u[y * n + x] = v[y * n + x];
+  }
+}
+
+NEST twoPlanes(int steps, int n, float *u) {
+  // CHECK: [[@LINE+1]]:3: remark: optimised: tiled 't', 'x'
+  for (int t = 0; t < steps; t++)
+    for (int x = 1; x < n - 1; x++)
+      u[(t + 1) % 2 * n + x] =
+          0.5F * (u[t % 2 * n + x - 1] + u[t % 2 * n + x + 1]);
+}
+
 void test(int n) {
   TRY(copiedBack(37, n, n + 500, doubles(n * (n + 500)),
                  doubles(n * (n + 500))));
@@ -63,4 +90,7 @@ void test(int n) {
   TRY(inPlace(37, n, doubles(n * n)));
   TRY(periodic(n, floats(n * n), floats(n * n)));
   TRY(twoPasses(n * n, doubles(n * n), doubles(n * n), doubles(n * n)));
+  if (n > 2)
+    TRY(insulated(37, n, doubles(n * n), doubles(n * n)));
+  TRY(twoPlanes(150, n * n, floats(2 * n * n)));
 }

@@ -54,10 +54,24 @@ NEST countTrees(int n, float *ways) {
         ways[i * n + j] += 0.01F * ways[i * n + k] * ways[k * n + j];
 }
 
+NEST oneRow(int n, int m, const int *a, const int *b, int *row) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}j: skew(i, 1); {{.*}}i: vectorize(64)
+  for (int i = 1; i < n; i++) {
+    int diagonal = row[0];
+    row[0] = i;
+    for (int j = 1; j < m; j++) {
+      int above = row[j];
+      row[j] = LARGER(diagonal + (a[i] == b[j]), LARGER(above, row[j - 1]) - 1);
+      diagonal = above;
+    }
+  }
+}
+
 void test(int n) {
   int m = 5 * n + 3;
   TRY(commonSubsequence(n, m, bytes(n), bytes(m), ints(n * m)));
   TRY(backwards(n, m, doubles(n * m), doubles(n * m), doubles(1)));
   TRY(byLength(n, ints(n), ints(n * n)));
   TRY(countTrees(n, floats(n * n)));
+  TRY(oneRow(n, m, subscripts(n), subscripts(m), ints(m)));
 }

@@ -29,7 +29,7 @@ NEST bothWays(int n, const double *x, double *force) {
   // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}j: isolate
   for (int i = 0; i < n; i++)
     for (int j = i + 1; j < n; j++) {
-      double gap = x[j] - x[i], pull = gap / sqrt(gap * gap + 1);
+      double gap = x[2 * j] - x[2 * i], pull = gap / sqrt(gap * gap + 1);
       force[i] += pull;
       force[j] -= pull;
     }
@@ -68,13 +68,24 @@ static double *holding(double value) {
   return cell;
 }
 
+NEST window(int n, int radius, const float *in, float *out) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: j: skew(i, -1); i: vectorize
+  for (int i = radius; i < n - radius; i++) {
+    float sum = 0;
+    for (int j = i - radius; j <= i + radius; j++)
+      sum += rintf(9 * in[j]);
+    out[i] = sum;
+  }
+}
+
 void test(int n) {
   int cells = n * n;
   TRY(potential(n, doubles(n), doubles(1)));
   TRY(likelihood(cells, doubles(cells), doubles(cells), doubles(1)));
-  TRY(bothWays(3 * n, doubles(3 * n), doubles(3 * n)));
+  TRY(bothWays(3 * n, doubles(6 * n), doubles(3 * n)));
   TRY(polynomials(n, 3 * n, floats(n), floats(3 * n), floats(4 * n)));
   TRY(largestChange(cells, doubles(cells), doubles(cells), holding(-0.0)));
   TRY(largestChange(cells, doubles(cells), doubles(cells), holding(NAN)));
   TRY(signedMaximum(cells, doubles(cells), doubles(1)));
+  TRY(window(cells, 5, floats(cells), floats(cells)));
 }

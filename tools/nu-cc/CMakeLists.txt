@@ -14,5 +14,5 @@ add_executable(nu-fc nu-fc.cpp FortranDirectives.cpp FortranStatements.cpp
   MarkFortran.cpp ${PROJECT_SOURCE_DIR}/lib/Dialect/Directives.cpp)
 foreach(driver nu-cc nu-c++ nu-fc)
   target_link_libraries(${driver} PRIVATE NuDriver)
-  add_dependencies(${driver} NuPlugin NuClangPlugin nurt)
+  add_dependencies(${driver} NuPlugin NuClangPlugin nurt nu-tune)
 endforeach()

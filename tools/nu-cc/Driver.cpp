@@ -37,6 +37,10 @@ static constexpr StringLiteral ownOptions[] = {
     "--nu-report",
     "--nu-schedule=FILE",
     "--nu-target=TARGETS",
+    "--nu-tune",
+    "--nu-tune=FILE",
+    "--nu-tune-run=COMMAND",
+    "--nu-tune-seconds=N",
     "--nu-values=VALUES",
     "--nu-write-schedule=FILE",
 };
@@ -66,8 +70,16 @@ void Request::readOwn(StringRef argument) {
          join(ArrayRef(ownOptions), ", "));
   if (argument.starts_with("--nu-target="))
     targets = argument;
-  else
+  else if (argument.starts_with("--nu-tune"))
+    tuning.push_back(save(argument));
+  else {
+    // The last schedule file counts.
+    if (StringRef name = argument.split('=').first; name.ends_with("schedule"))
+      erase_if(pluginOptions, [&](StringRef earlier) {
+        return earlier.split('=').first == name;
+      });
     pluginOptions.push_back(argument);
+  }
 }
 
 /// Many flags start with `-g`, but only these choose a level.
@@ -88,10 +100,12 @@ void Request::readDebugLevel(StringRef flag) {
 void Request::read(StringRef argument) {
   if (isOwnOption(argument))
     return readOwn(argument);
-  StringRef output = argument;
+  StringRef path = argument;
   if (is_contained({"-o", "--output"}, std::exchange(previous, argument)) ||
-      output.consume_front("-o") || output.consume_front("--output="))
-    writesToStdout |= output == "-" || output == "/dev/stdout";
+      path.consume_front("-o") || path.consume_front("--output=")) {
+    output = path;
+    writesToStdout |= path == "-" || path == "/dev/stdout";
+  }
   if (std::exchange(awaitsValue, false))
     return;
   awaitsValue = is_contained(
@@ -173,6 +187,26 @@ Arguments expandResponseFiles(Arguments arguments) {
   return arguments;
 }
 
+void Request::becomeTuner() const {
+  if (none_of(tuning, [](StringRef option) {
+        return option.split('=').first == "--nu-tune";
+      }))
+    fail(Twine("'") + tuning.front() + "' needs '--nu-tune'");
+  auto stopsEarly = [](StringRef flag) {
+    return is_contained({"-c", "-S", "-E", "-fsyntax-only"}, flag);
+  };
+  if (any_of(passed, stopsEarly) || writesToStdout ||
+      targets != "--nu-target=cpu")
+    fail("'--nu-tune' needs a command that compiles and links a program for "
+         "the CPU");
+  Arguments command{findLibrary("nu-tune"), save("--program=" + output)};
+  command.append(tuning);
+  command.append({"--", save(sys::fs::getMainExecutable(program, &allocator))});
+  command.append(passed);
+  append_range(command, map_range(pluginOptions, save));
+  become(command);
+}
+
 Request::Request(int argc, char **argv) : program(argv[0]) {
   for (const char *argument : ArrayRef(argv + 1, argv + argc)) {
     Arguments expanded = expandResponseFiles({argument});
@@ -185,6 +219,8 @@ Request::Request(int argc, char **argv) : program(argv[0]) {
       copy_if(expanded, std::back_inserter(passed), std::not_fn(isOwnOption));
   }
   checkPrinting();
+  if (!tuning.empty())
+    becomeTuner();
   if (!optimizesForSpeed && is_contained(pluginOptions, "--nu-report"))
     WithColor::remark(errs(), driverName)
         << "loops without directives are optimised at -O2 and above only\n";

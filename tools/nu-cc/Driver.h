@@ -32,6 +32,8 @@ struct Request {
   void readDebugLevel(StringRef flag);
   void checkPrinting() const;
   bool needsMoreDebugInfo() const;
+  /// Hands the whole command to `nu-tune`, which runs it many times.
+  [[noreturn]] void becomeTuner() const;
 
   /// The options for the plugin, each to follow `-mllvm`.
   Arguments getPluginOptions() const;
@@ -56,9 +58,11 @@ struct Request {
   /// The argument before, and whether the compiler's output goes to stdout.
   StringRef previous;
   bool writesToStdout = false;
+  StringRef output = "a.out";
   /// The last such option counts.
   StringRef targets = "--nu-target=cpu";
   SmallVector<StringRef> pluginOptions;
+  Arguments tuning;
 };
 
 Arguments expandResponseFiles(Arguments arguments);

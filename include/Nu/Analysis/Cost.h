@@ -10,6 +10,10 @@ namespace mlir::nu {
 /// The trip count that stands in for one that is only known at run time.
 constexpr int64_t unknownTripCount = 1000;
 
+/// Whether `op` divides integers that `double` divides exactly, by no constant.
+/// Vectors have that division and not the other.
+bool dividesInReals(Operation *op);
+
 /// The cycles between two independent runs of `op`, with what is nested in it,
 /// on a register of `lanes` values.
 double getCycles(Operation *op, int64_t lanes = 1);

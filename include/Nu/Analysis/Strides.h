@@ -18,6 +18,9 @@ Statement getPlacedStatement(const Leaf &leaf);
 /// unknown.
 bool movesWith(const Access &access, unsigned first, unsigned count = 1);
 
+/// `a - b`, if that is a constant.
+std::optional<int64_t> getGap(const isl::pw_aff &a, const isl::pw_aff &b);
+
 /// Whether `statement` writes the array of `access`, or another field of it.
 bool writesNear(const Statement &statement, const Access &access);
 

@@ -344,6 +344,12 @@ def Nu_ThreadIdOp : Nu_Op<"thread_id"> {
   let assemblyFormat = "attr-dict";
 }
 
+def Nu_ProbeOp : Nu_Op<"probe"> {
+  let summary = "tells `--nu-tune` how long a nest took, and a hash of its results";
+  let arguments = (ins I64:$nest, I64:$ticks, I64:$hash);
+  let assemblyFormat = "operands attr-dict";
+}
+
 def Nu_CountFallbackOp : Nu_Op<"count_fallback"> {
   let summary = "counts a failed guard for `NU_STATS`";
   let assemblyFormat = "attr-dict";

@@ -38,6 +38,10 @@ void splitLevels(DoOp nest);
 /// Emits an error for the first directive in `root`, so that none is dropped.
 LogicalResult checkNoDirectivesLeft(Operation *root);
 
+/// Whether `call` is `rint` or `nearbyint`, which machines do in one
+/// instruction.
+bool roundsToInteger(LibmOp call);
+
 /// Makes an integer sum, difference or product wrap around.
 void allowOverflow(Operation *op);
 

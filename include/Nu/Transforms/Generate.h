@@ -15,9 +15,10 @@ Refusal checkBuffers(const Schedule &schedule);
 
 /// Replaces the model's region with its guard, the code of `schedule`, and
 /// `fallback`, which takes the original body. After a refusal the IR is as it
-/// was.
+/// was. With a `probe`, the code reports to `--nu-tune` under that number.
 Refusal generate(const Schedule &schedule, SmallSizes smallSizes,
-                 FallbackOp &fallback);
+                 FallbackOp &fallback,
+                 std::optional<unsigned> probe = std::nullopt);
 
 } // namespace mlir::nu
 

@@ -69,6 +69,10 @@ std::optional<int64_t> findShift(const Schedule &schedule, LoopId first,
 /// and the `after` that follow it into one added at its end.
 Refusal sink(Schedule &schedule, LoopId loop, unsigned before, unsigned after);
 
+/// Makes one nest of `count` loops of all that is in `loop`. Each iteration
+/// goes by the cell that it writes, and is delayed as far as its inputs need.
+Refusal align(Schedule &schedule, LoopId loop, int64_t count);
+
 /// Makes one copy of `loop` for each part, in ascending order. `parts` gives
 /// the part of each statement; if it is empty, there are as many as the
 /// dependences allow.

@@ -18,6 +18,8 @@ struct NestSchedule {
   /// Whether sizes that are too small to gain are left to the original.
   bool skipsSmallSizes = false;
   SmallVector<Step> steps;
+  /// The number under which `--nu-tune` is measuring it.
+  std::optional<unsigned> probe;
 
   /// Where its heading and each of its steps stand in a schedule file.
   SmallVector<Location> locs;

@@ -8,6 +8,7 @@
 namespace mlir::nu {
 
 enum class Primitive : uint8_t {
+  Align,
   Collapse,
   Contract,
   Distribute,

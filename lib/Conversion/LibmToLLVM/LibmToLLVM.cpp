@@ -2,6 +2,7 @@
 
 #include "Common/Builders.h"
 #include "Nu/Conversion/Passes.h"
+#include "Nu/Dialect/Utils.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
@@ -106,6 +107,8 @@ static void lowerCall(LibmOp call) {
   Value result;
   if (isSquareRoot(call))
     result = createSquareRoot(builder, call);
+  else if (roundsToInteger(call))
+    result = LLVM::NearbyintOp::create(builder, call.getArguments()[0]);
   else if (isa<VectorType>(call.getType()))
     result = createLaneCalls(builder, call);
   else

@@ -252,8 +252,8 @@ LogicalResult Outliner::outline(SymbolTable &symbols) {
 
 /// Lowers `op` if it is a service of the runtime.
 static void lowerService(Operation *op) {
-  if (!isa<ScratchOp, ReleaseOp, ThreadCountOp, ThreadIdOp, CountFallbackOp>(
-          op))
+  if (!isa<ScratchOp, ReleaseOp, ThreadCountOp, ThreadIdOp, ProbeOp,
+           CountFallbackOp>(op))
     return;
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   Type i64 = builder.getI64Type(), index = builder.getIndexType();
@@ -273,6 +273,9 @@ static void lowerService(Operation *op) {
                 index);
           })
           .Case([&](ThreadIdOp) { return createInteger(builder, index, 0); })
+          .Case([&](ProbeOp) {
+            return createCall(builder, "__nu_probe", Type(), op->getOperands());
+          })
           .Case([&](CountFallbackOp) {
             return createCall(builder, "__nu_count_fallback", Type(), {});
           });

@@ -49,6 +49,7 @@ void nu::scheduleLoop(Scheduler &scheduler, LoopId loop) {
 
   collapseShortRows(scheduler, loop);
   gatherScatteredSums(scheduler, loop);
+  straightenWindows(scheduler, loop);
 
   // A register tile is the best that a nest can get; blocking may reveal one.
   std::optional<Kernel> kernel = planKernel(scheduler, loop);

@@ -3,6 +3,7 @@
 #include "Scheduler.h"
 
 #include "Nu/Analysis/Cost.h"
+#include "Nu/Analysis/Strides.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -125,7 +126,11 @@ std::pair<int64_t, int64_t> KernelBuilder::chooseTile(LoopId rows) const {
   int64_t needed = llvm::divideCeilSigned(busiest.getTrips(vector), lanes);
   int64_t vectors =
       std::min<int64_t>(operands * accumulators > 2 ? 2 : 3, needed);
-  int64_t spare = machine.vectorRegisters - vectors * operands - operands;
+  // Each operation beyond the one that accumulates has a result to keep.
+  auto temporaries = std::min(
+      static_cast<int64_t>(2 * bodyCycles) - 1 - accumulators, int64_t{1});
+  int64_t spare = machine.vectorRegisters - vectors * operands - operands -
+                  (operands > 1 ? temporaries : 0);
   int64_t height =
       std::min({spare / (vectors * std::max<int64_t>(accumulators, 1)),
                 static_cast<int64_t>(maxBodyCycles / bodyCycles) / vectors,
@@ -252,10 +257,8 @@ bool KernelBuilder::sharesRows(LoopId loop) const {
     return behind.subscripts && ahead.subscripts &&
            llvm::equal(*behind.subscripts, *ahead.subscripts,
                        [&](const isl::pw_aff &a, const isl::pw_aff &b) {
-                         SmallVector<Piece> gap = piecesOf(b.sub(a));
                          std::optional<int64_t> slope = slopeOf(a, position);
-                         return gap.size() == 1 && slope &&
-                                toInteger(gap[0].value) == *slope * rows;
+                         return slope && getGap(b, a) == *slope * rows;
                        });
   };
   for (const Access &a : busiest.getAccesses())

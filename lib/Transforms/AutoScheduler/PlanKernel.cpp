@@ -2,6 +2,8 @@
 
 #include "Scheduler.h"
 
+#include "Nu/Analysis/Records.h"
+#include "Nu/Analysis/Strides.h"
 #include "Nu/Transforms/Primitives.h"
 
 using namespace mlir;
@@ -97,15 +99,32 @@ bool KernelPlanner::isBetterLeftToLLVM(LoopId loop,
   if (trips < 2 * busiest.getLanes() && trips % busiest.getLanes() != 0)
     return true;
 
-  for (const Leaf &leaf : scheduler.getLeaves(root)) {
-    Profile profile(leaf, *scheduler.machine);
+  SmallVector<Profile, 1> all;
+  for (const Leaf &leaf : scheduler.getLeaves(root))
+    all.emplace_back(leaf, *scheduler.machine);
+  DenseMap<Operation *, Field> fields;
+  if (inner.empty() && loop == spine.back() && scheduler.isPerfect(root))
+    fields =
+        findFilledRecords(llvm::map_to_vector(all,
+                                              [](const Profile &profile) {
+                                                return &profile.getStatement();
+                                              }),
+                          level + spine.size() - 1);
+  for (const Profile &profile : all) {
+    // LLVM cannot check at run time what an indirect subscript may reach.
+    bool isAffine =
+        llvm::all_of(profile.getAccesses(), [](const Access &access) {
+          return access.subscripts.has_value();
+        });
     DenseSet<const Array *> writtenInArm;
     for (const Access &access : profile.getAccesses()) {
       if (!access.isWrite || access.array->isScratch())
         continue;
-      if (profile.getMotion(access, loop) >= Motion::Interleaved)
+      if (profile.getMotion(access, loop) >= Motion::Interleaved &&
+          !fields.contains(access.op))
         return true;
-      if (access.isConditional && !writtenInArm.insert(access.array).second)
+      if (isAffine && access.isConditional &&
+          !writtenInArm.insert(access.array).second)
         return true;
     }
   }
@@ -191,7 +210,6 @@ std::optional<Kernel> KernelPlanner::plan() const {
   double limit =
       candidates.empty() ? 0 : getCyclesOfInnerChoices() / minSpeedup;
   for (auto [cycles, position, vector] : candidates) {
-
     for (LoopId rows : llvm::reverse(free)) {
       bool sharesLoads =
           !sums.empty() && rows != vector &&
@@ -207,6 +225,12 @@ std::optional<Kernel> KernelPlanner::plan() const {
     if (cycles < limit)
       if (std::optional<Kernel> kernel = check(vector, std::nullopt))
         return kernel;
+    // The other loops must beat what LLVM makes of this one.
+    if (vector == spine.back() && scheduler.isPerfect(root) &&
+        busiest.isStreaming(level + spine.size() - 1) &&
+        busiest.getTrips(vector) >= 2 * busiest.getLanes() &&
+        isIndependent(scheduler.schedule, vector))
+      limit = std::min(limit, 2 * cycles);
   }
   return std::nullopt;
 }

@@ -138,7 +138,8 @@ double Profile::getAccessCycles(const Access &access, LoopId loop,
   case Motion::Contiguous:
     return share;
   case Motion::Interleaved:
-    if (!writesNear(placed, access))
+    // In an innermost loop, records are stored whole, by Nu or by LLVM.
+    if (!writesNear(placed, access) || loop == loops.back())
       return share * 3;
     [[fallthrough]];
   case Motion::Strided:

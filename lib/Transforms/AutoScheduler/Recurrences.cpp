@@ -106,6 +106,24 @@ static std::optional<int64_t> findSkew(const Profile &profile, unsigned outer,
   return factor;
 }
 
+void nu::straightenWindows(Scheduler &scheduler, LoopId loop) {
+  const Profile busiest = scheduler.getMainProfiles(loop).front();
+  for (LoopId sum : busiest.getReductions(scheduler.getNode(loop).depth)) {
+    unsigned inner = scheduler.getNode(sum).getLevel();
+    Bounds bounds = boundsOf(
+        hullOf(shadowOf(busiest.getStatement().domain, inner + 1)), inner);
+    for (LoopId outer : scheduler.schedule.getSpine(loop)) {
+      auto follows = [&](const isl::aff &bound) {
+        return slopeOf(bound, scheduler.getNode(outer).getLevel()) == 1;
+      };
+      if (llvm::any_of(bounds.lower, follows) &&
+          llvm::any_of(bounds.upper, follows) &&
+          isIndependent(scheduler.schedule, loop))
+        scheduler.apply(Primitive::Skew, sum, -1, scheduler.getLabel(outer));
+    }
+  }
+}
+
 void nu::gatherScatteredSums(Scheduler &scheduler, LoopId loop) {
   if (scheduler.getNode(loop).size() > 1)
     return;

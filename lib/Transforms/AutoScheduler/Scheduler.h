@@ -87,6 +87,9 @@ bool splitAtPivot(Scheduler &scheduler, LoopId loop);
 
 /// Recurrences with costly terms: those run first, a block at a time.
 bool runTermsAhead(Scheduler &scheduler, LoopId loop);
+/// Makes a sum from `i - r` to `i + r` count from `-r`, so that neighbouring
+/// `i` run side by side.
+void straightenWindows(Scheduler &scheduler, LoopId loop);
 /// Turns `c[i + j] += ...` into a sum for each cell.
 void gatherScatteredSums(Scheduler &scheduler, LoopId loop);
 

@@ -99,6 +99,12 @@ static SmallVector<int64_t> chooseTimeTile(const Scheduler &scheduler,
     for (const Access &access : leaf.statement->accesses)
       if (!access.array->isScratch() && arrays.insert(access.array).second)
         bytes += getBytes(access.array->elementType);
+  // Time is a subscript, so each step has planes of its own.
+  if (scheduler.getMainProfiles(loop)
+          .front()
+          .getReductions(scheduler.getNode(loop).getLevel())
+          .empty())
+    bytes *= 4;
   auto fit = [&](int64_t cacheBytes, int64_t rest, int64_t min) {
     return static_cast<int64_t>(llvm::bit_floor<uint64_t>(
         std::max(cacheBytes / (std::max<int64_t>(bytes, 1) * rest), min)));
@@ -120,7 +126,8 @@ bool nu::tileTime(Scheduler &scheduler, LoopId loop) {
   SmallVector<Profile, 1> profiles = scheduler.getMainProfiles(loop);
   size_t dimensions = profiles[0].getLoops(level + 1).size();
   auto isSweep = [&](const Profile &profile) {
-    return profile.getReductions(level) == SmallVector{loop} &&
+    return llvm::all_of(profile.getReductions(level),
+                        [&](LoopId sum) { return sum == loop; }) &&
            llvm::all_of(profile.getLoops(level + 1),
                         [&](LoopId inner) {
                           return profile.getTrips(inner) > maxUnrolledTrips;
@@ -131,11 +138,16 @@ bool nu::tileTime(Scheduler &scheduler, LoopId loop) {
       profiles[0].getTrips(profiles[0].getLoops().back()) < minRowLength ||
       !llvm::all_of(profiles, isSweep))
     return false;
+  // Recurrences along both loops are a table's, and run along its diagonals.
+  if (dimensions == 1 &&
+      !isIndependent(scheduler.schedule, profiles[0].getLoops().back()))
+    return false;
 
-  return scheduler.attempt([&] {
+  auto tile = [&](function_ref<bool(int64_t)> makeBand) {
     SmallVector<int64_t> sizes = chooseTimeTile(scheduler, loop, dimensions);
-    if (!alignLoops(scheduler, loop, sizes.size()))
+    if (!makeBand(std::ssize(sizes)))
       return false;
+
     SmallVector<LoopId> band = scheduler.schedule.getSpine(loop);
     band.resize(sizes.size());
     // Where no value crosses to a neighbour, time can simply run innermost.
@@ -155,7 +167,17 @@ bool nu::tileTime(Scheduler &scheduler, LoopId loop) {
       scheduler.apply(Primitive::Distribute, band[1]);
     scheduleBody(scheduler, scheduler.getNode(loop));
     return true;
-  });
+  };
+  // Boundary conditions and sources belong where their cells are.
+  auto byOrder = [&](int64_t depth) {
+    return alignLoops(scheduler, loop, depth);
+  };
+  auto byCells = [&](int64_t depth) {
+    return !scheduler.isPerfect(loop) &&
+           scheduler.apply(Primitive::Align, loop, depth - 1);
+  };
+  return scheduler.attempt([&] { return tile(byOrder); }) ||
+         scheduler.attempt([&] { return tile(byCells); });
 }
 
 /// Gives each lane a row, one step behind the row before it, if the rows can
@@ -166,7 +188,7 @@ static bool vectorizeDiagonals(Scheduler &scheduler, ArrayRef<LoopId> band,
   // Two vectors hide each other's latency.
   int64_t width = 2 * std::min(busiest.getLanes(), maxBlock);
   SmallVector<int64_t> sizes{4 * width, diagonalsInTile};
-  if (busiest.getLanes() < 4 || busiest.getTrips(band[0]) < width ||
+  if (busiest.getLanes() < 4 || busiest.getTrips(band[0]) < 2 * width ||
       busiest.getTrips(band[1]) < 4 * width)
     return false;
   bool isLarge = busiest.getTrips(band[0]) > sizes[0] &&
@@ -180,8 +202,28 @@ static bool vectorizeDiagonals(Scheduler &scheduler, ArrayRef<LoopId> band,
   RowUses rows(
       llvm::to_vector_of<const Statement *>(llvm::make_pointer_range(placed)),
       scheduler.getNode(band[1]).getLevel());
-  return rows.gathers == 0 && rows.before > 0 &&
+  return rows.gathers <= 1 && rows.before > 0 &&
          scheduler.apply(Primitive::Transpose, band[1], width / 2);
+}
+
+/// The same for a table that keeps only its last rows, so that a diagonal's
+/// cells are adjacent. Each step waits for the stores of the last, and so is
+/// wide.
+static bool vectorizeRollingRow(Scheduler &scheduler, ArrayRef<LoopId> band,
+                                const Profile &busiest) {
+  int64_t width = 4 * busiest.getLanes();
+  SmallVector<int64_t> sizes{2 * width, diagonalsInTile};
+  if (busiest.getTrips(band[0]) < unknownTripCount ||
+      busiest.getTrips(band[1]) < unknownTripCount ||
+      !scheduler.apply(Primitive::Skew, band[1], 1,
+                       scheduler.getLabel(band[0])))
+    return false;
+  for (const Profile &profile : scheduler.getMainProfiles(band[0]))
+    for (const Access &access : profile.getAccesses())
+      if (profile.getMotion(access, band[0]) > Motion::Contiguous)
+        return false;
+  return tileInWavefronts(scheduler, band, sizes) &&
+         scheduler.apply(Primitive::Vectorize, band[0], width);
 }
 
 /// Tiles `band` if it is large, and then runs `strategy`.
@@ -214,10 +256,19 @@ static bool interleaveRows(Scheduler &scheduler, ArrayRef<LoopId> band,
 }
 
 bool nu::runInWavefronts(Scheduler &scheduler, LoopId loop) {
-  SmallVector<LoopId> band = scheduler.schedule.getSpine(loop);
+  const Profile busiest = scheduler.getMainProfiles(loop).front();
+  auto getSpine = [&] { return scheduler.schedule.getSpine(loop); };
+  if (scheduler.getHeight(scheduler.getNode(loop)) == 2 &&
+      busiest.getReductions(scheduler.getNode(loop).depth).empty() &&
+      !isIndependent(scheduler.schedule, busiest.getLoops().back()) &&
+      scheduler.attempt([&] {
+        return alignLoops(scheduler, loop, 2) &&
+               vectorizeRollingRow(scheduler, getSpine(), busiest);
+      }))
+    return true;
+  SmallVector<LoopId> band = getSpine();
   if (band.size() < 2 || isIndependent(scheduler.schedule, band[1]))
     return false;
-  const Profile busiest = scheduler.getMainProfiles(loop).front();
   bool isFlat = band.size() == 2 && scheduler.isPerfect(loop);
   band.resize(2);
   if (!isFlat) {

@@ -15,6 +15,8 @@ nu_library(NuGenerator
   Partials.cpp
   Payoff.cpp
   Plan.cpp
+  Probes.cpp
+  RecordStores.cpp
   RowBlocks.cpp
   Scratch.cpp
   Sizes.cpp

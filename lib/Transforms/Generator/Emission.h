@@ -10,6 +10,7 @@
 
 namespace mlir::nu {
 
+class RecordStores;
 class RowBlocks;
 
 /// What those parts share.
@@ -35,6 +36,8 @@ struct Emission {
   DenseMap<const Array *, Value> views;
   /// Set while the iterations of a transposed block are emitted.
   RowBlocks *rowBlocks = nullptr;
+  /// Those of the body that is being emitted.
+  RecordStores *recordStores = nullptr;
   /// The counters of the loops of the grid that is being emitted.
   DenseMap<LoopId, Value> gridPoint;
 };
@@ -100,6 +103,9 @@ private:
   Emission &emission;
   llvm::MapVector<const Array *, Block> blocks;
 };
+
+/// Reports how long the code of `emit` takes, and a hash of the written arrays.
+void emitProbed(Emission &emission, unsigned nest, function_ref<void()> emit);
 
 /// Emits the children of `node`. The loops around them are in `context`.
 void emitLoops(Emission &emission, Storage &storage, const Node &node,

@@ -41,7 +41,7 @@ static void emitViews(Emission &emission, CheckedArithmetic &checked) {
 
 /// Emits the guard and the scheduled code, and tells whether that ran.
 static Value emitGuarded(Emission &emission, CheckedArithmetic &checked,
-                         SmallSizes smallSizes) {
+                         SmallSizes smallSizes, std::optional<unsigned> probe) {
   emitViews(emission, checked);
   emitGuard(emission, checked);
   requireUncertainMemory(emission, checked);
@@ -51,8 +51,14 @@ static Value emitGuarded(Emission &emission, CheckedArithmetic &checked,
                                             ? emitScratchLimit(emission)
                                             : nullptr);
     emission.emitIf(hasScratch, [&] {
-      emitLoops(emission, storage, emission.plan.getRoot(),
-                widen(emission.model.guard.assumed, 0));
+      auto emit = [&] {
+        emitLoops(emission, storage, emission.plan.getRoot(),
+                  widen(emission.model.guard.assumed, 0));
+      };
+      if (probe)
+        emitProbed(emission, *probe, emit);
+      else
+        emit();
       emitWriteBack(emission, storage);
     });
     storage.release();
@@ -92,7 +98,7 @@ Refusal nu::checkBuffers(const Schedule &schedule) {
 }
 
 Refusal nu::generate(const Schedule &schedule, SmallSizes smallSizes,
-                     FallbackOp &fallback) {
+                     FallbackOp &fallback, std::optional<unsigned> probe) {
   const Model &model = schedule.getModel();
   Plan plan(schedule);
   if (Refusal refusal = fillPlan(plan))
@@ -105,7 +111,7 @@ Refusal nu::generate(const Schedule &schedule, SmallSizes smallSizes,
   CheckedArithmetic checked(emission);
   emitParameters(emission, checked);
   Value done;
-  auto emit = [&] { return emitGuarded(emission, checked, smallSizes); };
+  auto emit = [&] { return emitGuarded(emission, checked, smallSizes, probe); };
   bool isOffloaded = hasKernels(schedule);
   if (smallSizes == SmallSizes::FollowSchedule) {
     done = isOffloaded

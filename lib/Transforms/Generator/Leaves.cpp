@@ -2,6 +2,7 @@
 
 #include "Emission.h"
 #include "Narrowing.h"
+#include "RecordStores.h"
 #include "RowBlocks.h"
 
 #include "Nu/Analysis/Cost.h"
@@ -137,6 +138,9 @@ void StatementEmitter::emitAccess(const Access &access) {
   if (RowBlocks *rows = emission.rowBlocks; rows && rows->serves(access))
     return access.isWrite ? rows->store(access, lookup(access.value), mask)
                           : values.map(access.value, rows->load(access, mask));
+  if (RecordStores *records = emission.recordStores;
+      records && records->serves(access))
+    return records->store(access, lookup(access.value));
   if (access.isWrite)
     return emitStore(emission, access, lookup(access.value), mask);
   if (Value *loaded = findShared(access))
@@ -223,6 +227,10 @@ void StatementEmitter::emitVectorOp(Operation *op) {
           builder, builder.getOneAttr(operands[1].getType()));
       operands[1] = arith::SelectOp::create(builder, mask, operands[1], one);
     }
+    if (dividesInReals(op))
+      return values.map(
+          op->getResult(0),
+          emitDivisionInReals(builder, op, operands[0], operands[1]));
     copy = builder.insert(op->cloneWithoutRegions());
     copy->setOperands(operands);
     for (auto [result, type] : llvm::zip_equal(copy->getResults(), types))

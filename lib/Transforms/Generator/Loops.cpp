@@ -1,6 +1,7 @@
 //===- Loops.cpp - Scans the domains of a plan, one loop at a time --------===//
 
 #include "Offloading.h"
+#include "RecordStores.h"
 #include "RowBlocks.h"
 
 #include "Nu/Analysis/Cost.h"
@@ -76,6 +77,8 @@ static isl::set withoutDimension(const isl::set &set, unsigned position) {
 
 void LoopEmitter::emitBody(const Node &node, const Context &context) {
   storage.enter(node.loop);
+  RecordStores records(emission, node, context.known);
+  llvm::SaveAndRestore current(emission.recordStores, &records);
   for (const Node &child : plan.getChildren(node)) {
     if (isHostCodeAmongKernels(plan, node, child))
       announceHostAccesses(emission, storage, child, context.known);
@@ -185,6 +188,7 @@ Value LoopEmitter::emitWork(const Node &node) {
   // The widest vectors make for the least work, and so the fewest launches.
   constexpr double vectorBytes = 64;
   constexpr double cyclesPerAccess = 1.5;
+  constexpr double minCycles = 0.1;
   unsigned deepest = 0;
   for (const PlacedLeaf &leaf : plan.getLeaves(node))
     deepest = std::max(deepest, leaf.getNumDims());
@@ -197,13 +201,27 @@ Value LoopEmitter::emitWork(const Node &node) {
       cycles += access.array->isScratch() ? 0 : cyclesPerAccess;
     auto lanesPerVector =
         vectorBytes / static_cast<double>(getLaneBytes(leaf.statement));
+    // LLVM vectorises what may be reordered.
+    if (leaf.lanes.empty() &&
+        llvm::any_of(leaf.statement.accesses, [](const Access &access) {
+          return access.reduction.has_value();
+        }))
+      cycles = getArithmeticCycles(leaf.statement,
+                                   static_cast<int64_t>(lanesPerVector)) /
+               lanesPerVector;
     for (const Lane &lane : leaf.lanes)
       cycles *= std::max(1.0, static_cast<double>(lane.count) /
                                   (lane.isVector ? lanesPerVector : 1));
     Value volume = indices.emitVolume(leaf.statement.domain, leaf.getDepth());
     work = builder.createOrFold<arith::AddIOp>(
-        builder.createOrFold<arith::MulIOp>(
-            volume, indices.getConstant(1 + static_cast<int64_t>(cycles))),
+        cycles < 1
+            ? builder.createOrFold<arith::DivUIOp>(
+                  volume,
+                  indices.getConstant(
+                      static_cast<int64_t>(1 / (cycles + minCycles)) + 1))
+            : builder.createOrFold<arith::MulIOp>(
+                  volume,
+                  indices.getConstant(1 + static_cast<int64_t>(cycles))),
         work);
   }
   return work;

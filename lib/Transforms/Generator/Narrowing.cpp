@@ -1,4 +1,4 @@
-//===- Narrowing.cpp - Vector arithmetic in fewer bits --------------------===//
+//===- Narrowing.cpp - Integer vectors in cheaper types -------------------===//
 
 #include "Narrowing.h"
 
@@ -50,4 +50,27 @@ Value nu::emitNarrowed(ImplicitLocOpBuilder &builder, Operation *op,
   if (narrowing.isSigned)
     return arith::ExtSIOp::create(builder, wide, result);
   return arith::ExtUIOp::create(builder, wide, result);
+}
+
+Value nu::emitDivisionInReals(ImplicitLocOpBuilder &builder, Operation *op,
+                              Value dividend, Value divisor) {
+  auto type = cast<VectorType>(dividend.getType());
+  VectorType reals = type.clone(builder.getF64Type());
+  Value quotient;
+  if (isa<arith::DivSIOp, arith::RemSIOp>(op))
+    quotient = arith::FPToSIOp::create(
+        builder, type,
+        arith::DivFOp::create(
+            builder, arith::SIToFPOp::create(builder, reals, dividend),
+            arith::SIToFPOp::create(builder, reals, divisor)));
+  else
+    quotient = arith::FPToUIOp::create(
+        builder, type,
+        arith::DivFOp::create(
+            builder, arith::UIToFPOp::create(builder, reals, dividend),
+            arith::UIToFPOp::create(builder, reals, divisor)));
+  if (isa<arith::DivSIOp, arith::DivUIOp>(op))
+    return quotient;
+  return arith::SubIOp::create(
+      builder, dividend, arith::MulIOp::create(builder, quotient, divisor));
 }

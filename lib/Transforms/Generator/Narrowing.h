@@ -1,4 +1,4 @@
-//===- Narrowing.h - Vector arithmetic in fewer bits ----------------------===//
+//===- Narrowing.h - Integer vectors in cheaper types ---------------------===//
 
 #ifndef NU_LIB_TRANSFORMS_GENERATOR_NARROWING_H
 #define NU_LIB_TRANSFORMS_GENERATOR_NARROWING_H
@@ -13,6 +13,10 @@ namespace mlir::nu {
 /// LLVM removes the conversions between one such operation and the next.
 Value emitNarrowed(ImplicitLocOpBuilder &builder, Operation *op,
                    ValueRange operands, Narrowing narrowing);
+
+/// The same for a quotient or remainder that `dividesInReals`.
+Value emitDivisionInReals(ImplicitLocOpBuilder &builder, Operation *op,
+                          Value dividend, Value divisor);
 
 } // namespace mlir::nu
 

@@ -28,6 +28,10 @@ isl::set PlacedLeaf::withAllLanes(const isl::set &context) const {
   return known;
 }
 
+bool PlacedLeaf::isWhole(const isl::set &context) const {
+  return isUniverse(statement.domain.gist(withAllLanes(context)).coalesce());
+}
+
 SmallVector<Node> Plan::getChildren(const Node &parent) const {
   return nu::getChildren(
       parent, [&](unsigned leaf, unsigned level) -> std::optional<LoopId> {

@@ -27,6 +27,8 @@ struct PlacedLeaf {
   }
   /// `context`, a set of values of its loops, with every lane.
   isl::set withAllLanes(const isl::set &context) const;
+  /// Whether every lane is on throughout `context`.
+  bool isWhole(const isl::set &context) const;
   /// How many loops it takes to reach the one that `lane` is cut from.
   unsigned getOwnerDepth(const Lane &lane) const;
 };

@@ -20,8 +20,7 @@ RowBlocks::RowBlocks(Emission &emission, const Node &node,
   auto isWhole = [&](const PlacedLeaf &leaf) {
     return leaf.getDepth() == node.depth && leaf.lanes.size() == 1 &&
            leaf.isVector() && leaf.lanes[0].count == leaves[0].lanes[0].count &&
-           isUniverse(leaf.statement.domain.gist(leaf.withAllLanes(context))
-                          .coalesce());
+           leaf.isWhole(context);
   };
   if (count == 1 || !llvm::all_of(leaves, isWhole))
     return;
@@ -59,6 +58,7 @@ int64_t RowBlocks::getFirstLane() const {
 std::pair<RowBlocks::Rows &, Shift> RowBlocks::locate(const Access &access,
                                                       int64_t firstLane) {
   const Access *write = uses ? uses->anchors.at(access.array) : nullptr;
+
   for (Rows &rows : blocks)
     if (rows.anchor.array == access.array && rows.firstLane == firstLane)
       if (std::optional<Shift> shift = findShift(access, rows.anchor, level);

@@ -3,6 +3,7 @@
 #include "Emission.h"
 
 #include "Nu/Analysis/Cost.h"
+#include "Nu/Analysis/Legality.h"
 #include "Nu/Analysis/Strides.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -70,12 +71,25 @@ static Value emitFillsLanes(Emission &emission, const Leaf &leaf) {
       });
   int64_t needed =
       waitsForTail ? 3 * lane->count : std::min(minLanes, lane->count / 2 + 1);
-  return emission.builder.createOrFold<arith::CmpIOp>(
-      arith::CmpIPredicate::uge,
-      indices.emitVolume(statement.domain, depth + 1),
-      emission.builder.createOrFold<arith::MulIOp>(
-          indices.emitVolume(statement.domain, depth),
-          indices.getConstant(needed)));
+  auto hasTrips = [&](unsigned d, int64_t trips) {
+    return emission.builder.createOrFold<arith::CmpIOp>(
+        arith::CmpIPredicate::uge, indices.emitVolume(statement.domain, d + 1),
+        emission.builder.createOrFold<arith::MulIOp>(
+            indices.emitVolume(statement.domain, d),
+            indices.getConstant(trips)));
+  };
+  // Lanes that trail one another are slow until the last has started.
+  const Level &inner = leaf.levels.back();
+  if (depth + 2 == statement.loops.size() && inner.loop != lane->loop &&
+      involves(inner.time, depth) && involves(inner.time, depth + 1) &&
+      !isIndependent(emission.plan.schedule, inner.loop) &&
+      llvm::any_of(statement.accesses, [&](const Access &access) {
+        return access.isWrite && !access.array->isScalar &&
+               movesWith(access, depth + 1);
+      }))
+    return indices.emitAnd(hasTrips(depth, lane->count),
+                           hasTrips(depth + 1, 4 * lane->count));
+  return hasTrips(depth, needed);
 }
 
 Value nu::emitScratchLimit(Emission &emission) {

@@ -100,6 +100,8 @@ class Nu_NamingStepOp<string primitive, string what>
 
 def Nu_ContractOp : Nu_NamingStepOp<"Contract",
     "`i` or `i (array)`: keeps short-lived values in a window of cells">;
+def Nu_AlignOp : Nu_StepOp<"Align",
+    "`t (count)`: lines up the sweeps in a loop by the cells that they write">;
 def Nu_CollapseOp : Nu_StepOp<"Collapse",
     "`i, j`: makes one loop of a loop and its rows of constant length">;
 def Nu_DistributeOp : Nu_StepOp<"Distribute",
