@@ -36,7 +36,8 @@ enum { Count = 50000 };
 
 __attribute__((noinline)) void scale(int n, double factor, double *a) {
   for (int i = 0; i < n; i++)
-    a[i] = (a[i] + 1) * factor;
+    for (int k = 0; k < n / 1000; k++)
+      a[i] = (a[i] + 1) * factor;
 }
 
 int main(int argc, char **argv) {
