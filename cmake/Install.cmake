@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 
 set(programs nu-cc nu-c++ nu-fc nu-devices nu-opt nu-translate)
 set(plugins NuPlugin NuClangPlugin)
-set_target_properties(${programs} ${plugins} Nu nurt PROPERTIES
+set_target_properties(${programs} ${plugins} NuCompiler PROPERTIES
   INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS ${programs} ${plugins}
@@ -14,6 +14,7 @@ install(TARGETS ${programs} ${plugins}
 install(TARGETS Nu nurt EXPORT NuTargets
   LIBRARY DESTINATION lib COMPONENT Libraries NAMELINK_COMPONENT Development
   INCLUDES DESTINATION include)
+install(TARGETS NuCompiler LIBRARY DESTINATION lib COMPONENT Libraries)
 install(FILES runtime/include/nu.h DESTINATION include COMPONENT Tools)
 install(DIRECTORY include/Nu-c DESTINATION include COMPONENT Development)
 

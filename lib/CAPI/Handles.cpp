@@ -1,4 +1,4 @@
-//===- Handles.cpp - Versions, handles and errors -------------------------===//
+//===- Handles.cpp - Handles and errors -----------------------------------===//
 
 #include "Handles.h"
 
@@ -26,9 +26,5 @@ uint64_t capi::createId() {
   static std::atomic<uint64_t> next = uint64_t{0x4e75} << 48;
   return next++;
 }
-
-uint32_t nuGetApiVersion() { return NU_API_VERSION; }
-
-const char *nuGetVersion() { return NU_VERSION; }
 
 const char *nuGetLastError() { return lastError.c_str(); }

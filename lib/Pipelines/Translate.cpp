@@ -2,6 +2,8 @@
 
 #include "Nu/Pipelines/Translate.h"
 
+#include "Residency.h"
+
 #include "Nu/Conversion/Passes.h"
 #include "Nu/Dialect/Utils.h"
 #include "Nu/Pipelines/Pipelines.h"
@@ -76,16 +78,20 @@ static void eraseSchedules(ModuleOp module) {
 
 static LogicalResult optimize(ModuleOp module, const Machine &machine,
                               const TranslateOptions &options) {
-  PassManager passes(module.getContext());
+  PassManager import(module.getContext()), passes(module.getContext());
+  import.addPass(createImportLoopsPass());
   // Importing scheduled loops would have them scheduled a second time.
-  if (!contains<FallbackOp>(module))
-    passes.addPass(createImportLoopsPass());
+  bool isScheduled = contains<FallbackOp>(module);
+  if (!isScheduled && failed(import.run(module)))
+    return failure();
   passes.addPass(createOptimizePass(
       {machine.vectorBytes, machine.vectorRegisters, machine.hasMaskedAccess,
        machine.l1Bytes, machine.l2Bytes, options.optimize, options.report,
        options.schedule, options.writeSchedule, options.devices.hasDevice(),
        options.devices.haveMathLibrary()}));
-  return passes.run(module);
+  if (isScheduled || !options.devices.hasDevice())
+    return passes.run(module);
+  return protectHostAccesses(module, [&] { return passes.run(module); });
 }
 
 static void describeLinking(ModuleOp module,
@@ -109,7 +115,8 @@ LogicalResult nu::scheduleModule(ModuleOp module,
   Machine machine =
       describeMachine(target.getTargetTriple(), target.getTargetCPU(),
                       target.getTargetFeatureString());
-  bool hasWork = options.optimize || contains<DirectiveOp, RequireOp>(module) ||
+  bool hasWork = options.optimize || options.devices.hasDevice() ||
+                 contains<DirectiveOp, RequireOp>(module) ||
                  !options.schedule.empty() || !options.writeSchedule.empty();
   return hasWork ? optimize(module, machine, options) : success();
 }

@@ -132,7 +132,8 @@ Expected<std::string> mlir::nu::compile(Module &module, TargetMachine &target,
     if (Error error = adaptMain(module))
       return error;
   bool hasKernels = module.getFunction("__nu_device_launch") ||
-                    module.getFunction("__nu_call_kernel");
+                    module.getFunction("__nu_call_kernel") ||
+                    module.getFunction("__nu_write_back_resident");
   setTarget(module, target);
   linkRuntime(module);
   optimize(module, target);

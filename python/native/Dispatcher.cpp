@@ -23,7 +23,8 @@ enum Field : uint8_t {
   ResultForm,
   ResultWords,
   Watches,
-  MakeError
+  MakeError,
+  Captured
 };
 
 struct Dispatcher {
@@ -38,6 +39,8 @@ struct Dispatcher {
 
 /// Stands for a watched name that is not defined.
 static PyObject *missing;
+/// `nu.Array`, which Python replaces with views.
+static PyTypeObject *residentType;
 
 /// Whether the names that a variant has compiled in still mean the same.
 static bool isCurrent(PyObject *watches) {
@@ -46,7 +49,7 @@ static bool isCurrent(PyObject *watches) {
     PyObject *holder = PyTuple_GET_ITEM(watch, 0);
     PyObject *name = PyTuple_GET_ITEM(watch, 1);
     PyObject *now = nullptr;
- Object attribute;
+    Object attribute;
     if (PyDict_Check(holder))
       now = PyDict_GetItemWithError(holder, name);
     else if (PyCell_Check(holder))
@@ -105,16 +108,30 @@ static PyObject *raise(PyObject *makeError, const Call &call) {
   return nullptr;
 }
 
+static bool addAll(Arguments &arguments, PyObject *tuple) {
+  for (Py_ssize_t at = 0; at < PyTuple_GET_SIZE(tuple); ++at)
+    if (!arguments.add(PyTuple_GET_ITEM(tuple, at)))
+      return false;
+  return true;
+}
+
 static PyObject *dispatch(Dispatcher &self, PyObject *values) {
-  Arguments arguments;
-  for (Py_ssize_t at = 0; at < PyTuple_GET_SIZE(values); ++at)
-    if (!arguments.add(PyTuple_GET_ITEM(values, at)))
+  for (int64_t flags = 0;;) {
+    Arguments arguments;
+    if (!addAll(arguments, values))
       return nullptr;
-  int64_t &flags = arguments.key.emplace_back(0);
-  while (Object variant = findVariant(self, values, arguments)) {
+    for (PyObject *object : arguments.identities)
+      if (!PyType_Check(object) && residentType &&
+          PyObject_TypeCheck(object, residentType))
+        return PyObject_CallMethod(&self.head, "_call_on_resident", "(O)",
+                                   values);
+    arguments.key.push_back(flags);
+    Object variant = findVariant(self, values, arguments);
     auto get = [&](Field field) {
       return PyTuple_GET_ITEM(variant.get(), field);
     };
+    if (!variant || !addAll(arguments, get(Captured)))
+      return nullptr;
     if (!checkWritable(arguments, get(Written)))
       return nullptr;
     if (!(flags & MayOverlap) && arguments.mayOverlap(get(Written))) {
@@ -139,21 +156,26 @@ static PyObject *dispatch(Dispatcher &self, PyObject *values) {
       return PyErr_Format(PyExc_SystemError, "Nu's code has declined to run");
     flags |= Unusual;
   }
-  return nullptr;
+}
+
+static PyObject *callBound(PyObject *object, PyObject *values) {
+  auto &self = *reinterpret_cast<Dispatcher *>(object);
+  if (!self.variants || !PyDict_CheckExact(self.variants) ||
+      !PyTuple_Check(values))
+    return PyErr_Format(PyExc_TypeError, "the dispatcher is not initialised");
+  return dispatch(self, values);
 }
 
 static PyObject *callDispatcher(PyObject *object, PyObject *positional,
                                 PyObject *keywords) {
-  auto &self = *reinterpret_cast<Dispatcher *>(object);
-  if (!self.variants || !PyDict_CheckExact(self.variants))
-    return PyErr_Format(PyExc_TypeError, "the dispatcher is not initialised");
-  if (!keywords && PyTuple_GET_SIZE(positional) == self.arity)
-    return dispatch(self, positional);
+  if (!keywords && PyTuple_GET_SIZE(positional) ==
+                       reinterpret_cast<Dispatcher *>(object)->arity)
+    return callBound(object, positional);
   static PyObject *bindName = PyUnicode_InternFromString("_bind");
   Object bind(PyObject_GetAttr(object, bindName));
   Object values(bind ? PyObject_Call(bind.get(), positional, keywords)
                      : nullptr);
-  return values ? dispatch(self, values.get()) : nullptr;
+  return values ? callBound(object, values.get()) : nullptr;
 }
 
 static int traverse(PyObject *self, visitproc visit, void *arg) {
@@ -175,11 +197,13 @@ static PyObject *createDispatcherType() {
       {"_variants", T_OBJECT_EX, offsetof(Dispatcher, variants)},
       {"_arity", T_PYSSIZET, offsetof(Dispatcher, arity)},
       {}};
+  static PyMethodDef methods[] = {{"_call_bound", callBound, METH_O}, {}};
   static PyType_Slot slots[] = {
       {Py_tp_call, reinterpret_cast<void *>(callDispatcher)},
       {Py_tp_traverse, reinterpret_cast<void *>(traverse)},
       {Py_tp_dealloc, reinterpret_cast<void *>(destroy)},
       {Py_tp_members, members},
+      {Py_tp_methods, methods},
       {}};
   static PyType_Spec spec{
       "nu._dispatch.Dispatcher", sizeof(Dispatcher), 0,
@@ -187,22 +211,23 @@ static PyObject *createDispatcherType() {
   return PyType_FromSpec(&spec);
 }
 
-/// The order and the fixed extents of each array in a tuple of arguments.
-static PyObject *describeLayouts(PyObject *, PyObject *values) {
-  Arguments arguments;
-  Object layouts(arguments.add(values) ? PyList_New(0) : nullptr);
-  for (const numpy::Array *array : arguments.arrays) {
-    Object extents(layouts ? PyTuple_New(array->rank) : nullptr);
-    for (int axis = 0; extents && axis < array->rank; ++axis)
-      PyTuple_SET_ITEM(extents.get(), axis,
-                       PyLong_FromLong(Layout::getFixedExtent(*array, axis)));
-    Object layout(extents
-                      ? Py_BuildValue("CO", Layout(*array).order, extents.get())
-                      : nullptr);
-    if (!layout || PyList_Append(layouts.get(), layout.get()) < 0)
-      return nullptr;
-  }
-  return layouts.release();
+/// The order and the fixed extents of an array.
+static PyObject *describeLayout(PyObject *, PyObject *object) {
+  if (!PyObject_TypeCheck(object, numpy::api->arrayType))
+    return PyErr_Format(PyExc_TypeError, "not an array");
+  const auto &array = *reinterpret_cast<numpy::Array *>(object);
+  Object extents(PyTuple_New(array.rank));
+  if (!extents)
+    return nullptr;
+  for (int axis = 0; axis < array.rank; ++axis)
+    PyTuple_SET_ITEM(extents.get(), axis,
+                     PyLong_FromLong(Layout::getFixedExtent(array, axis)));
+  return Py_BuildValue("CO", Layout(array).order, extents.get());
+}
+
+static PyObject *setResidentType(PyObject *, PyObject *type) {
+  residentType = reinterpret_cast<PyTypeObject *>(Py_NewRef(type));
+  Py_RETURN_NONE;
 }
 
 static bool importNumPy() {
@@ -222,7 +247,9 @@ static bool importNumPy() {
 // NOLINTNEXTLINE(readability-identifier-naming)
 PyMODINIT_FUNC PyInit__dispatch() {
   static PyMethodDef functions[] = {
-      {"describe_layouts", describeLayouts, METH_O}, {}};
+      {"describe_layout", describeLayout, METH_O},
+      {"set_resident_type", setResidentType, METH_O},
+      {}};
   static PyModuleDef definition{PyModuleDef_HEAD_INIT, "nu._dispatch", nullptr,
                                 -1, functions};
   Object module(importNumPy() ? PyModule_Create(&definition) : nullptr);

@@ -4,8 +4,10 @@ from ._dispatch import VERSION as __version__  # noqa: N811
 from ._errors import CacheWarning, CompileError, NuError, UnsupportedError
 from ._function import Function, jit
 from ._loops import do
+from ._resident import Array
 
 __all__ = [
+    "Array",
     "CacheWarning",
     "CompileError",
     "Function",

@@ -38,7 +38,7 @@ def _find_folder() -> Path:
 
 
 def _make_key(text: str, options: Mapping[str, str]) -> str:
-    compiler = _capi.LIBRARY.stat()
+    compiler = _capi.LIBRARY.with_name("libNuCompiler.so").stat()
     identity = VERSION, str(_capi.LIBRARY), compiler.st_size, compiler.st_mtime_ns
     schedule = Path(options["schedule"]).read_bytes() if "schedule" in options else b""
     facts = identity, _host.describe_cpu(), sorted(options.items()), schedule, text

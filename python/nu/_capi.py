@@ -33,12 +33,7 @@ _Handler = ctypes.CFUNCTYPE(None, ctypes.POINTER(_Diagnostic), ctypes.c_void_p)
 
 @functools.cache
 def _load() -> ctypes.CDLL:
-    try:
-        # In the global scope, LLVM's symbols would capture those of other copies.
-        library = ctypes.CDLL(str(LIBRARY), mode=os.RTLD_LOCAL)
-    except OSError as error:
-        message = f"cannot load Nu's compiler, which needs LLVM and MLIR 22: {error}"
-        raise NuError(message) from None
+    library = ctypes.CDLL(str(LIBRARY))
     library.nuGetLastError.restype = ctypes.c_char_p
     return library
 
@@ -80,16 +75,26 @@ def compile_to_library(text: str, options: Mapping[str, str], path: Path) -> str
     return "\n".join(lines)
 
 
+@functools.cache
+def load_runtime() -> ctypes.CDLL:
+    runtime = ctypes.CDLL(str(LIBRARY.with_name("libnurt.so")))
+    address, size = ctypes.c_void_p, ctypes.c_size_t
+    runtime.nu_target_problem.restype = ctypes.c_char_p
+    runtime.nu_buffer_create.argtypes = [size]
+    runtime.nu_buffer_destroy.argtypes = runtime.nu_buffer_data.argtypes = [address]
+    runtime.nu_buffer_write.argtypes = [address, size, size]
+    runtime.nu_buffer_create.restype = runtime.nu_buffer_data.restype = address
+    return runtime
+
+
 def check_target(targets: str) -> None:
     """The runtime would end the process if it found no device."""
     names = targets.split(",")
     if "cpu" in names:
         return
-    runtime = ctypes.CDLL(str(LIBRARY.with_name("libnurt.so")), mode=os.RTLD_LOCAL)
-    runtime.nu_target_problem.restype = ctypes.c_char_p
     problems = []
     for name in names:
-        problem = runtime.nu_target_problem(name.encode())
+        problem = load_runtime().nu_target_problem(name.encode())
         if problem is None:
             return
         problems.append(f"{name}: {os.fsdecode(problem)}")

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, overload
 
-from . import _dispatch, _host
+from . import _dispatch, _host, _resident
 from ._errors import NuError, Place, UnsupportedError
 
 if TYPE_CHECKING:
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 _PathLike = str | os.PathLike[str]
+
+_dispatch.set_resident_type(_resident.Array)
 
 
 def _make_binder(function: FunctionType) -> Callable[..., tuple[Any, ...]]:
@@ -102,11 +104,22 @@ class Function(_dispatch.Dispatcher, Generic[_P, _R]):
 
     def ir(self, *args: _P.args, **kwargs: _P.kwargs) -> str:
         """The MLIR for these arguments, before it is scheduled."""
-        return self._translate(self._bind(*args, **kwargs), 0).text
+        return self._inspect(args, kwargs).text
 
     def report(self, *args: _P.args, **kwargs: _P.kwargs) -> str:
         """What became of each nest, for these arguments. Does not run them."""
-        return self._compile(self._translate(self._bind(*args, **kwargs), 0)).report
+        return self._compile(self._inspect(args, kwargs)).report
+
+    def _inspect(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Translation:
+        translate = functools.partial(self._translate, flags=0)
+        found: Translation = _resident.call(
+            translate, self._bind(*args, **kwargs), False
+        )
+        return found
+
+    def _call_on_resident(self, arguments: tuple[Any, ...]) -> Any:
+        is_on_host = self._options.get("target", "cpu") == "cpu"
+        return _resident.call(self._call_bound, arguments, is_on_host)
 
     def _translate(self, arguments: tuple[Any, ...], flags: int) -> Translation:
         from ._front.entry import translate
@@ -114,7 +127,6 @@ class Function(_dispatch.Dispatcher, Generic[_P, _R]):
         return translate(
             self._plain,
             arguments,
-            _dispatch.describe_layouts(arguments),
             speculates=not flags & _dispatch.UNUSUAL,
             may_overlap=bool(flags & _dispatch.MAY_OVERLAP),
         )
@@ -144,6 +156,7 @@ class Function(_dispatch.Dispatcher, Generic[_P, _R]):
             translation.result_words,
             translation.watches,
             functools.partial(_make_error, translation.errors),
+            translation.captured,
         )
 
 

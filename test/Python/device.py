@@ -5,9 +5,11 @@
 # RUN:   | FileCheck %s --check-prefix=NONE
 # NONE: nu.NuError: no device: opencl:
 
+import math
+
 import nu
 import numba
-from compare import agree, numbers
+from compare import agree, numbers, outcome
 
 
 @nu.jit(target="opencl")
@@ -20,3 +22,13 @@ def relax(a, b):
 
 assert numba.njit(lambda x: x + 1)(1) == 2
 agree(relax, numbers(200, 300), numbers(200, 300, seed=1))
+
+
+@nu.jit(target="opencl")
+def roots(a):
+    for i in range(len(a)):
+        a[i] = math.sqrt(a[i])
+
+
+agree(roots, abs(numbers(70_000)))
+assert isinstance(outcome(roots, [numbers(70_000)]), ValueError)

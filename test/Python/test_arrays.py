@@ -1,5 +1,6 @@
 # RUN: %pytest %s
 
+import pickle
 import resource
 
 import nu
@@ -267,3 +268,18 @@ def test_subclasses():
     assert double(np.ones(3).view(Field)).tolist() == [2, 2, 2]
     with pytest.raises(TypeError, match="MaskedArray"):
         double(np.ma.ones(3))
+
+
+def test_resident_arrays_on_the_cpu():
+    @nu.jit
+    def double(a):
+        a *= 2
+        return a, a[1:]
+
+    array = nu.Array([1, 2, 3], np.float32)
+    same, tail = double(array)
+    assert same is array
+    assert np.shares_memory(np.from_dlpack(array), tail)
+    assert np.asarray(pickle.loads(pickle.dumps(array))).tolist() == [2, 4, 6]
+    del array, same
+    assert tail.tolist() == [4, 6]

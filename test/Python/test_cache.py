@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import nu
+import numpy as np
 import pytest
 
 MAIN = """
@@ -125,3 +126,21 @@ def test_an_edit_after_import_is_not_compiled(project, monkeypatch):
     edit(project, "400", "0")
     with pytest.raises(nu.UnsupportedError, match="has changed"):
         nu.jit(lambda x: again.scale(x))(1)
+
+
+def test_captured_arrays_are_live():
+    table = np.arange(4.0)
+
+    @nu.jit
+    def shift(a):
+        a[:] = table[::-1] + a
+        return table[1:]
+
+    a = np.zeros(4)
+    table[0] = 7
+    assert np.shares_memory(shift(a), table)
+    assert a.tolist() == [3, 2, 1, 7]
+    shift(table)
+    assert table.tolist() == [10, 3, 3, 10]
+    table = np.ones(4, np.int8)
+    assert shift(a).dtype == np.int8

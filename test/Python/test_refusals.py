@@ -6,7 +6,7 @@ import nu
 import numpy as np
 import pytest
 
-TABLE = np.arange(3)
+TABLE = [1, 2]
 
 
 def with_dict(a):
@@ -41,7 +41,7 @@ def with_keyword(a):
     return np.sum(a, where=a > 0)  # here
 
 
-def with_global_array(a):
+def with_global_list(a):
     return TABLE[0]  # here
 
 

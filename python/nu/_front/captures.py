@@ -1,4 +1,4 @@
-"""Globals and closure variables, which are compiled in as constants.
+"""Globals and closure variables. Arrays become parameters, and the rest constants.
 
 Each is watched: the dispatcher compiles again once it names another object.
 """
@@ -27,9 +27,11 @@ def watch(b: Builder, holder: object, name: str, value: object) -> None:
 
 def admit(b: Builder, name: str, value: Any) -> Any:
     """Refuses what could change without being replaced."""
-    if isinstance(value, np.ndarray | list | dict | set):
+    if isinstance(value, np.ndarray):
+        return b.capture(name, value)
+    if isinstance(value, list | dict | set):
         what = f"the captured {type(value).__name__} '{name}'"
-        raise b.refusal(what, "pass an array as an argument, or capture a tuple")
+        raise b.refusal(what, "make it a tuple or an array")
     if type(value) is tuple:
         return tuple(admit(b, name, item) for item in value)
     if isinstance(value, np.generic):

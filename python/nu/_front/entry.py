@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._dispatch import describe_layout
 from .._errors import Place, UnsupportedError
 from .arrays import SIZE_BITS, Array, Buffer, address, dense, view_of
 from .checks import require
@@ -49,6 +50,8 @@ class Translation:
     written: tuple[int, ...]
     errors: Sequence[tuple[type[BaseException], str, Place]]
     watches: tuple[tuple[object, str, object], ...]
+    # The arrays that follow the arguments.
+    captured: tuple[Any, ...]
 
 
 def _define_service(position: int, name: str) -> str:
@@ -76,13 +79,11 @@ def _define_service(position: int, name: str) -> str:
 class _Parameters:
     """Gives each argument its values, in the order of the dispatcher's words."""
 
-    def __init__(
-        self, b: Builder, layouts: Sequence[tuple[str, tuple[int, ...]]]
-    ) -> None:
+    def __init__(self, b: Builder) -> None:
         self.b = b
-        self.layouts = iter(layouts)
         self.words = 0
         self.arrays: list[Array] = []
+        self.captured: dict[int, tuple[Any, Any, Array]] = {}
         # Each with its name, and its offset in bytes.
         self.values: list[tuple[Ssa, str, int]] = []
 
@@ -106,7 +107,7 @@ class _Parameters:
         return b.sizes[-1]
 
     def _add_array(self, name: str, array: Any) -> Array:
-        b, (layout, fixed) = self.b, next(self.layouts)
+        b, (layout, fixed) = self.b, describe_layout(array)
         kind = find_kind(array.dtype)
         _check_array(name, array, kind is not None, layout)
         assert kind
@@ -132,6 +133,14 @@ class _Parameters:
             result = view_of(replace(buffer, strides=strides), shape)
         self.arrays.append(result)
         return result
+
+    def capture(self, name: str, array: Any) -> Array:
+        if id(array) not in self.captured:
+            # A view of its own keeps the layout that is compiled in.
+            view = array.view()
+            with self.b.inside(self.b.top):
+                self.captured[id(array)] = array, view, self._add_array(name, view)
+        return self.captured[id(array)][2]
 
     def _add_number(self, name: str, number: Any) -> Scalar:
         b, kind = self.b, kind_of(number)
@@ -266,10 +275,11 @@ def _write_module(b: Builder, name: str, results: Ssa, parameters: _Parameters) 
 
 
 def _translate_once(
-    b: Builder, function: FunctionType, arguments: Sequence[Any], layouts: Sequence[Any]
+    b: Builder, function: FunctionType, arguments: Sequence[Any]
 ) -> Translation:
     start, pointer = b.place, b.argument("!llvm.ptr")
-    parameters = _Parameters(b, layouts)
+    parameters = _Parameters(b)
+    b.capture = parameters.capture
     code = function.__code__
     names = code.co_varnames[: len(arguments)]
     values = [parameters.add(*pair) for pair in zip(names, arguments, strict=True)]
@@ -279,7 +289,7 @@ def _translate_once(
     # The guard of a function is made wherever it has a requirement.
     require(b, b.constant(1, "i1"))
 
-    results = _Results(b, pointer, parameters.arrays)
+    results = _Results(b, pointer, list(parameters.arrays))
     described: list[tuple[Any, ...]] = []
 
     def run() -> None:
@@ -296,18 +306,17 @@ def _translate_once(
         tuple(sorted(root for root in b.written if isinstance(root, int))),
         b.errors,
         tuple(b.watches.values()),
+        tuple(view for _, view, _ in parameters.captured.values()),
     )
 
 
 def translate(
     function: FunctionType,
     arguments: Sequence[Any],
-    layouts: Sequence[tuple[str, tuple[int, ...]]],
     *,
     speculates: bool,
     may_overlap: bool,
 ) -> Translation:
-    """`layouts` has the dispatcher's verdict on each array among `arguments`."""
     code, facts = function.__code__, Facts()
     place = Place(code.co_filename, code.co_firstlineno, 1)
     for _ in range(_MAX_PASSES):
@@ -315,7 +324,7 @@ def translate(
         b = Builder(facts, place, speculates=speculates, may_overlap=may_overlap)
         b.place = place._replace(line=find_definition(b, function).lineno)
         try:
-            translation = _translate_once(b, function, arguments, layouts)
+            translation = _translate_once(b, function, arguments)
         except RecursionError:
             raise b.refusal(
                 "code that is nested this deeply", "split it into statements"

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
@@ -131,6 +131,8 @@ class Builder:
         self.frozen: set[Hashable] = set()
         self.loads: list[Any] = []
         self.sizes: list[Ssa] = []
+        # Makes a parameter of an array that a global or a closure holds.
+        self.capture: Callable[[str, Any], Any] = lambda _, array: array
         self._count = 0
         self._visits: Counter[Hashable] = Counter()
         self._locations: dict[Place, str] = {}

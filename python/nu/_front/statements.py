@@ -11,6 +11,7 @@ from typing import Any
 
 from . import captures, iteration, library, operators, source
 from .arrays import Array, free_since, mark_memory
+from .attributes import Method
 from .checks import check
 from .control import FLAGS, Iteration, NoWayOnError, Variables
 from .expressions import OPERATORS, Closure, Evaluator
@@ -156,11 +157,11 @@ class Frame(Evaluator):
             raise self.b.refusal(
                 "an iterator in a variable", "write it in the 'for' itself"
             )
+        if isinstance(value, Method) and operators.is_array(value.receiver):
+            raise self.b.refusal("a method in a variable", "call it at once")
         if operators.is_pending(value) and not (
             type(value) is not tuple and self._can_wait(name, rest)
         ):
-            if hasattr(value, "receiver"):
-                raise self.b.refusal("a method in a variable", "call it at once")
             value = settle(self.b, value, name)
         for array in find_arrays(value):
             self.b.frozen |= self.b.stand_ins.get(array.buffer.roots, set())
@@ -240,7 +241,7 @@ class Frame(Evaluator):
 
     def _free_dead_arrays(self, statement: ast.stmt) -> None:
         live = tuple(self.get(name) for name in sorted(self.body.live_after[statement]))
-        has_closure = any(isinstance(value, Closure) for value in live)
+        has_closure = _holds_closure(live)
         if not operators.is_pending(live) and not has_closure and not self.is_library:
             free_since(
                 self.b, mark_memory(self.b, self.home, self.start), find_arrays(live)
@@ -383,6 +384,11 @@ class Frame(Evaluator):
             descend(())
         else:
             self.loop(iteration.iterate(b, items), body, carried, labels[0])
+
+
+def _holds_closure(value: Any) -> bool:
+    items = iteration.fixed_items(getattr(value, "value", value)) or ()
+    return isinstance(value, Closure | Method) or any(map(_holds_closure, items))
 
 
 def _never_ends(statement: ast.stmt) -> bool:
