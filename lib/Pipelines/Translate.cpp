@@ -76,6 +76,28 @@ static void eraseSchedules(ModuleOp module) {
   module->removeAttr(mark);
 }
 
+/// Reports the innermost loops that a call has kept out of every region.
+static void reportCalls(ModuleOp module) {
+  module.walk([](Operation *loop) {
+    if (!isa<DoOp, scf::WhileOp>(loop) || loop->getParentOfType<RegionOp>() ||
+        loop->getParentOfType<FallbackOp>() || contains<RegionOp>(loop))
+      return;
+    loop->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (op != loop && isa<DoOp, scf::WhileOp>(op))
+        return WalkResult::skip();
+      auto call = dyn_cast<CallOpInterface>(op);
+      if (!call)
+        return WalkResult::advance();
+      Operation *callee = call.resolveCallable();
+      emitRemark(op->getLoc(),
+                 callee && contains<LLVM::UnreachableOp>(callee)
+                     ? "left as written: this check cannot leave its loop"
+                     : "left as written: this loop makes a call");
+      return WalkResult::interrupt();
+    });
+  });
+}
+
 static LogicalResult optimize(ModuleOp module, const Machine &machine,
                               const TranslateOptions &options) {
   PassManager import(module.getContext()), passes(module.getContext());
@@ -84,6 +106,8 @@ static LogicalResult optimize(ModuleOp module, const Machine &machine,
   bool isScheduled = contains<FallbackOp>(module);
   if (!isScheduled && failed(import.run(module)))
     return failure();
+  if (options.report && options.optimize && !isScheduled)
+    reportCalls(module);
   passes.addPass(createOptimizePass(
       {machine.vectorBytes, machine.vectorRegisters, machine.hasMaskedAccess,
        machine.l1Bytes, machine.l2Bytes, options.optimize, options.report,

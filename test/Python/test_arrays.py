@@ -283,3 +283,21 @@ def test_resident_arrays_on_the_cpu():
     assert np.asarray(pickle.loads(pickle.dumps(array))).tolist() == [2, 4, 6]
     del array, same
     assert tail.tolist() == [4, 6]
+
+
+def test_rolling_and_searching():
+    @nu.jit(auto=False)
+    def search(a, edges, k):
+        total = 0.0
+        for index in np.ndindex(a.shape):
+            total += a[index]
+        return (
+            total,
+            np.roll(a, k, axis=1) - np.roll(a, -1),
+            np.flatnonzero(a > 0),
+            np.searchsorted(edges, a),
+            np.searchsorted(edges, 0.0, side="right"),
+        )
+
+    for k in (0, 2, -9):
+        agree(search, numbers(6, 7), np.array([-1, 0, 0, 1, np.nan]), k)

@@ -99,3 +99,35 @@ def test_schedule_files(tmp_path):
         replayed = nu.jit(schedule=path)(product)
         assert f"schedule: {step}" in replayed.report(*arrays)
         agree(replayed, *arrays)
+
+
+def test_nests_within_loaded_bounds_and_variable_steps():
+    @nu.jit
+    def pack(weights, best, step):
+        for i in range(0, len(weights), step):
+            for room in range(len(best) - 1, weights[i] - 1, -1):
+                best[room] = max(best[room], best[room - weights[i]] + i)
+
+    arguments = abs(numbers(20, dtype=np.int64)), np.zeros(900, np.int64), 2
+    assert "vectorised 'room'" in pack.report(*arguments)
+    agree(pack, *arguments)
+    agree(pack, -arguments[0], *arguments[1:])
+
+
+def test_a_reused_load_sees_later_writes():
+    def count(a):
+        first = a[0]
+        for i in range(1, len(a)):
+            a[i - 1] = a[0] + first
+        return a[0]
+
+    agree(count, np.arange(1, 9))
+
+
+def test_the_report_names_a_check_that_stays():
+    @nu.jit
+    def gather(a, index):
+        for i in range(len(a)):
+            a[i] = a[index[i]]
+
+    assert "this check cannot leave" in gather.report(np.ones(4), np.arange(4))

@@ -7,6 +7,9 @@
 using namespace mlir;
 using namespace mlir::nu;
 
+/// Regions are kept well within the model's limit on statements.
+constexpr size_t maxStores = 48;
+
 /// Whether the model understands `op`, whatever its regions hold.
 static bool isModelled(Operation *op) {
   if (auto loop = dyn_cast<DoOp>(op))
@@ -21,10 +24,25 @@ static bool isModelled(Operation *op) {
   return !isa<ViewOp>(op) && !op->getNumRegions() && isMemoryEffectFree(op);
 }
 
+static size_t countStores(Operation *op) { return collect<StoreOp>(op).size(); }
+
+/// Whether the loops in `op` would be lost in a region around it: the model
+/// takes a loop with a variable step as one statement, and has a limit of size.
+static bool hidesInnerLoops(Operation *op) {
+  auto loop = dyn_cast<DoOp>(op);
+  if (!loop ||
+      llvm::none_of(loop.getOps(),
+                    [](Operation &inner) { return hasLoop(&inner); }) ||
+      isa_and_present<DirectiveOp>(op->getPrevNode()))
+    return false;
+  return !getConstantIntValue(loop.getSteps()[0]) ||
+         countStores(op) > maxStores;
+}
+
 /// Whether `op` may stand directly in a region.
 static bool fitsRegion(Operation *op) {
   // Nests under a condition or a `while` do better in regions of their own.
-  if (!isa<DoOp>(op) && hasLoop(op))
+  if ((!isa<DoOp>(op) && hasLoop(op)) || hidesInnerLoops(op))
     return false;
   // Its results may have to leave the region through memory.
   if (!isa<LocalOp>(op) && !llvm::all_of(op->getResultTypes(), getStorageType))
@@ -93,6 +111,7 @@ static void formRegionsIn(Block &block) {
   bool isInRun = false;
   bool isDirected = false;
   int64_t fusedLeft = 0;
+  size_t stores = 0;
   for (Operation &op : block) {
     if (!fitsRegion(&op)) {
       isInRun = false;
@@ -112,8 +131,13 @@ static void formRegionsIn(Block &block) {
     } else if (isa<DoOp>(op)) {
       bool standsAlone =
           !isDirected && fusedLeft <= 0 && contains<DirectiveOp>(&op);
-      if (!std::exchange(isInRun, true) || standsAlone)
+      bool isFull = !isDirected && fusedLeft <= 0 &&
+                    stores + countStores(&op) > maxStores;
+      if (!std::exchange(isInRun, true) || standsAlone || isFull) {
         runs.emplace_back(&op, nullptr);
+        stores = 0;
+      }
+      stores += countStores(&op);
       runs.back().second = &op;
       bool endsRun =
           std::exchange(isDirected, false) || standsAlone || fusedLeft > 0;

@@ -204,12 +204,34 @@ def _get_cells(b: Builder, buffer: Buffer, subscripts: Shape) -> tuple[list[Ssa]
     return views, f"[{join(values)} : {types_of(values)}]" if values else "[]"
 
 
+def _is_read_only(b: Builder, buffer: Buffer) -> bool:
+    is_argument = all(isinstance(root, int) for root in buffer.roots)
+    return (
+        is_argument and not b.may_overlap and buffer.roots.isdisjoint(b.facts.written)
+    )
+
+
+def _load_once(b: Builder, text: str, type_: str) -> Ssa:
+    """A bound that a loop has loaded is then the same value in its subscripts."""
+    for block in b.block.outwards():
+        if text in block.known:
+            found: Ssa = block.known[text]
+            return found
+    found = b.block.known[text] = b.op(text, type_)
+    return found
+
+
 def load(b: Builder, array: Array, index: Sequence[Poly]) -> Number:
     subscripts = array.subscripts(index)
     b.loads.append((array.buffer, subscripts))
     views, cell = _get_cells(b, array.buffer, subscripts)
     type_ = "i8" if array.kind.code == "b" else array.kind.types[0]
-    values = [b.op(f"nu.load {v}{cell} : {v.type} -> {type_}", type_) for v in views]
+    texts = [f"nu.load {view}{cell} : {view.type} -> {type_}" for view in views]
+    if array.kind.is_integer and _is_read_only(b, array.buffer):
+        values = [_load_once(b, texts[0], type_)]
+        b.read_once |= array.buffer.roots
+    else:
+        values = [b.op(text, type_) for text in texts]
     if array.kind.code == "b":
         values = [b.compare("ne", values[0], b.zero("i8"))]
     return make(array.kind, *values)
@@ -220,7 +242,9 @@ def store(b: Builder, array: Array, index: Sequence[Poly], number: Number) -> No
     if array.buffer.roots & b.frozen:
         what = "a write that a reshaped view with gaps may or may not see"
         raise b.refusal(what, "reshape a copy of the view")
+    b.facts.written |= array.buffer.roots
     b.written |= array.buffer.roots
+    b.facts.have_changed |= not b.read_once.isdisjoint(array.buffer.roots)
     views, cell = _get_cells(b, array.buffer, array.subscripts(index))
     for view, value in zip(views, parts(b, number), strict=True):
         if array.kind.code == "b":

@@ -224,6 +224,14 @@ def make_nest(b: Builder, *ranges: Any, directives: Any = "") -> Nest:
     return Nest(tuple(loops), directives)
 
 
+def make_index_nest(b: Builder, *shape: Any) -> Nest:
+    extents = iteration.fixed_items(shape[0]) if len(shape) == 1 else None
+    ranges = (
+        iteration.make_range(b, x) for x in (shape if extents is None else extents)
+    )
+    return Nest(tuple(ranges), "", gives_tuples=True)
+
+
 def map_(frame: Frame, function: Any, first: Any, *others: Any) -> Iteration:
     def step(item: Any, _: iteration.Guard, use: iteration.Consumer) -> None:
         use(frame.call(function, item if others else [item], {}))

@@ -65,7 +65,7 @@ def _define_service(position: int, name: str) -> str:
     if result:
         head, call, end = f"{head} -> {result}", f"%r = {call}", f"{end} %r : {result}"
     elif name == "raise":
-        head += ' attributes {passthrough = ["cold", "noreturn", "noinline"]}'
+        head += ' attributes {no_inline, passthrough = ["cold", "noreturn"]}'
         end = "llvm.unreachable"
     return f"""
 {head} {{

@@ -72,6 +72,7 @@ class Facts:
     # that outlives an iteration.
     merged: set[Hashable] = field(default_factory=set)
     carried: set[Hashable] = field(default_factory=set)
+    written: set[Hashable] = field(default_factory=set)
     # The lists that are written to, with the kind of their items.
     lists: dict[Hashable, Any] = field(default_factory=dict)
     # Sizes among the arguments that must equal earlier ones.
@@ -125,6 +126,8 @@ class Builder:
         self.errors: list[tuple[type[BaseException], str, Place]] = []
         self.watches: dict[Hashable, tuple[object, str, object]] = {}
         self.written: set[Hashable] = set()
+        # The memory whose loads have been reused, as nothing was known to write it.
+        self.read_once: set[Hashable] = set()
         # Copies that stand in for views, with their sources, and the memory that
         # must not be written from now on for their sake.
         self.stand_ins: dict[frozenset[Hashable], frozenset[Hashable]] = {}

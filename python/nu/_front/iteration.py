@@ -35,6 +35,8 @@ class Nest:
 
     ranges: tuple[Range, ...]
     directives: str
+    # Whether even a single index comes in a tuple.
+    gives_tuples: bool = False
 
 
 def make_range(b: Builder, *arguments: Any) -> Range:

@@ -34,7 +34,8 @@ _NUMPY = """
 """
 _PRELUDE = """
     clip outer vdot angle var std trace diag cumsum diff argmax argmin count_nonzero
-    linspace histogram cov
+    linspace histogram cov roll flatnonzero
+    searchsorted
 """
 _MATH = """
     sqrt cbrt exp exp2 expm1 log2 log10 log1p sin cos tan sinh cosh tanh asin acos
@@ -84,6 +85,7 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     enumerate: iteration.enumerated,
     reversed: iteration.backwards,
     do: builtins_.make_nest,
+    np.ndindex: builtins_.make_index_nest,
 }
 # Each of these takes the caller's frame first, to call other functions.
 _HIGHER_ORDER: dict[Any, Callable[..., Any]] = {
@@ -201,6 +203,8 @@ def call(
     if _is_in(callee, _IN_PYTHON):
         _check_arguments(b, name, _IN_PYTHON[callee], arguments, keywords)
         return frame.call_python(_IN_PYTHON[callee], arguments, keywords)
+    if str(getattr(callee, "__module__", "")).startswith("numba.") and name == "prange":
+        return iteration.make_range(b, *arguments)
     # Nu's own dispatchers and Numba's keep the function that they were given.
     function = getattr(callee, "py_func", callee)
     package = str(getattr(function, "__module__", "")).partition(".")[0]

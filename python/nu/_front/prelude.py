@@ -153,6 +153,44 @@ def count_nonzero(a: Any) -> Any:
     return np.sum(a != 0)
 
 
+def flatnonzero(a: Any) -> Any:
+    values = np.ravel(a)
+    return np.arange(len(values))[values != 0]
+
+
+def roll(a: Any, shift: Any, axis: Any = None) -> Any:
+    if axis is None:
+        return np.roll(np.ravel(a), shift, 0).reshape(a.shape)
+    result = np.empty_like(a)
+    source, target = np.swapaxes(a, 0, axis), np.swapaxes(result, 0, axis)
+    n = len(source)
+    moved = int(shift) % max(n, 1)
+    target[moved:] = source[: n - moved]
+    target[:moved] = source[n - moved :]
+    return result
+
+
+def searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
+    if side not in ("left", "right"):
+        raise ValueError("side must be 'left' or 'right'")
+    if np.ndim(v):
+        values = np.ravel(v)
+        result = np.empty(len(values), np.int64)
+        for i in range(len(values)):
+            result[i] = np.searchsorted(a, values[i], side)
+        return result.reshape(v.shape)
+    low, high = 0, len(a)
+    while low < high:
+        middle = (low + high) // 2
+        x, y = (a[middle], v) if side == "left" else (v, a[middle])
+        # NaN sorts last.
+        if bool(x < y or (y != y and x == x)) == (side == "left"):
+            low = middle + 1
+        else:
+            high = middle
+    return np.int64(low)
+
+
 def linspace(
     start: Any, stop: Any, num: Any = 50, endpoint: Any = True, *, dtype: Any = None
 ) -> Any:

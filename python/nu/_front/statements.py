@@ -372,7 +372,7 @@ class Frame(Evaluator):
             def descend(indices: tuple[Any, ...]) -> None:
                 depth = len(indices)
                 if depth == len(items.ranges):
-                    body(indices if depth > 1 else indices[0])
+                    body(indices if depth > 1 or items.gives_tuples else indices[0])
                     return
                 numbers = iteration.iterate(b, items.ranges[depth])
                 label = labels[min(depth, len(labels) - 1)]
