@@ -113,6 +113,8 @@ void nu::straightenWindows(Scheduler &scheduler, LoopId loop) {
     Bounds bounds = boundsOf(
         hullOf(shadowOf(busiest.getStatement().domain, inner + 1)), inner);
     for (LoopId outer : scheduler.schedule.getSpine(loop)) {
+      if (scheduler.getNode(outer).getLevel() >= inner)
+        break;
       auto follows = [&](const isl::aff &bound) {
         return slopeOf(bound, scheduler.getNode(outer).getLevel()) == 1;
       };
