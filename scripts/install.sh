@@ -9,9 +9,10 @@ build)
     ccache cmake ninja-build python3 python3-dev clang-22 lld-22 llvm-22-dev llvm-22-tools
     libmlir-22-dev mlir-22-tools libpolly-22-dev libomp-22-dev
     flang-22 libclang-22-dev libclang-cpp22-dev libzstd-dev zlib1g-dev opencl-c-headers
+    rocm-device-libs
   )
   ;;
-check) packages=(pkgconf gcc graphviz libclang-rt-22-dev ocl-icd-libopencl1 python3-venv) ;;
+check) packages=(pkgconf gcc graphviz libclang-rt-22-dev ocl-icd-libopencl1 python3-venv spirv-tools) ;;
 bench) packages=(gcc libopenblas-dev) ;;
 lint) packages=(clang-format-22 clang-tidy-22 git python3-venv) ;;
 *)

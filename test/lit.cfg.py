@@ -34,6 +34,7 @@ config.substitutions += [
     ("%nu-tools", os.path.join(config.nu_binary_dir, "bin")),
     ("%python", sys.executable),
     ("%root", str(tests.parent)),
+    ("%binary-dir", config.nu_binary_dir),
 ]
 
 # With `REQUIRES: avx512`, a host that lacks it reports the test as skipped.

@@ -2,6 +2,7 @@
 
 #include "Nu/Dialect/DeviceOps.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -65,6 +66,14 @@ static LogicalResult verifySlice(Operation *op, ValueRange slice) {
 
 LogicalResult ReadsOp::verify() { return verifySlice(*this, getSlice()); }
 LogicalResult WritesOp::verify() { return verifySlice(*this, getSlice()); }
+
+void nu::announceReadsAnywhere(ImplicitLocOpBuilder &builder) {
+  Value null =
+      LLVM::ZeroOp::create(builder, builder.getType<LLVM::LLVMPointerType>());
+  Value begin = arith::ConstantIndexOp::create(builder, 0);
+  Value end = arith::ConstantIndexOp::create(builder, INT64_MAX);
+  ReadsOp::create(builder, null, begin, end, ValueRange());
+}
 
 static constexpr StringLiteral exactFunctions[] = {
     "ceil", "copysign",  "fabs", "floor", "fma",  "fmax",

@@ -155,12 +155,13 @@ private:
     // A recursive call finds this entry.
     if (auto [entry, isNew] = sizes.try_emplace(&callee, never); !isNew)
       return entry->second;
+    // A directive cannot be honoured around a call.
+    unsigned limit = isDirected ? maxInlinedTotal : maxInlinedCall;
     unsigned size = callee.getInstructionCount();
     for (Instruction &inst : instructions(callee))
-      if (auto *call = dyn_cast<CallBase>(&inst);
-          call && size <= maxInlinedCall)
+      if (auto *call = dyn_cast<CallBase>(&inst); call && size <= limit)
         size = SaturatingAdd(size, getInlinedSize(*call));
-    if (size > maxInlinedCall || !isInlineViable(callee).isSuccess())
+    if (size > limit || !isInlineViable(callee).isSuccess())
       return never;
     return sizes[&callee] = size;
   }

@@ -15,6 +15,7 @@ nu_library(NuPrimitives
   Expansion.cpp
   Forwarding.cpp
   Fuse.cpp
+  Inspection.cpp
   Interchange.cpp
   Isolate.cpp
   Merge.cpp
@@ -44,7 +45,6 @@ nu_library(NuPrimitives
 nu_library(NuTransforms
   ArraySSAPass.cpp
   DirectivePasses.cpp
-  Inspection.cpp
   Optimize.cpp
   Passes.cpp
   Replay.cpp

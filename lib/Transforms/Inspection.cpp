@@ -3,6 +3,7 @@
 #include "Inspection.h"
 
 #include "Nu/Analysis/Invariance.h"
+#include "Nu/Dialect/DeviceOps.h"
 #include "Nu/Dialect/Utils.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -22,7 +23,7 @@ namespace {
 /// Finds the integers that keep subscripts from having bounds.
 class Unknowns {
 public:
-  Unknowns(RegionOp region, const Invariance &invariance);
+  Unknowns(RegionOp region, const Invariance &invariance, bool wantsAll);
 
   SetVector<Value> values;
   /// The bases that the region stores to.
@@ -103,10 +104,11 @@ private:
 // What to inspect
 //===----------------------------------------------------------------------===//
 
-Unknowns::Unknowns(RegionOp region, const Invariance &invariance)
+Unknowns::Unknowns(RegionOp region, const Invariance &invariance, bool wantsAll)
     : invariance(invariance) {
   auto add = [&](Value view, ValueRange subscripts) {
-    if (auto array = view.getDefiningOp<ViewOp>(); array && !array.getNoalias())
+    if (auto array = view.getDefiningOp<ViewOp>();
+        array && (wantsAll || !array.getNoalias()))
       for (Value subscript : subscripts)
         visit(subscript);
   };
@@ -400,9 +402,9 @@ std::pair<Value, Value> PassEmitter::emitBounds(Value value) {
           arith::SelectOp::create(builder, isEmpty, zero, greatest)};
 }
 
-Inspection::Inspection(RegionOp region) {
+Inspection::Inspection(RegionOp region, bool isForKernels) {
   Invariance invariance(region);
-  Unknowns unknowns(region, invariance);
+  Unknowns unknowns(region, invariance, isForKernels);
   ArrayRef<Value> values = unknowns.values.getArrayRef();
   if (values.empty() || values.size() > maxInspected ||
       !llvm::all_of(values, [&](Value value) {
@@ -418,6 +420,8 @@ Inspection::Inspection(RegionOp region) {
   ImplicitLocOpBuilder builder(region.getLoc(), region);
   pass = scf::ExecuteRegionOp::create(builder, types);
   builder.createBlock(&pass->getRegion(0));
+  if (isForKernels)
+    announceReadsAnywhere(builder);
   PassEmitter emitter(region, invariance, builder);
   SmallVector<Value> results;
   for (Value value : values) {

@@ -16,8 +16,9 @@ namespace mlir::nu {
 class Inspection {
 public:
   /// Emits the pass in front of `region`, if it has such subscripts and they
-  /// can all be computed ahead of it.
-  explicit Inspection(RegionOp region);
+  /// can all be computed ahead of it. Kernels need the bounds of arrays that
+  /// overlap no other too, and their data may be on a device.
+  explicit Inspection(RegionOp region, bool isForKernels = false);
   /// Removes the pass if nothing needs it, and otherwise moves it behind the
   /// tests that can do without it.
   ~Inspection();

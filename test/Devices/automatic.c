@@ -133,6 +133,25 @@ NEST handOn(int n, const double *a, double *t, double *b) {
   }
 }
 
+NEST total(int n, const int *a, long *result) {
+  long sum = 0;
+  // CHECK: [[@LINE+1]]:3: remark: schedule: i: reduce(sum); i: tile(256); i.tile: nuwork(128)
+  for (int i = 0; i < n; i++)
+    sum += a[i];
+  *result = sum;
+}
+
+NEST largestChange(int n, const double *a, double *b, double *result) {
+  double most = 0;
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}reduce(most){{.*}}nuwork
+  for (int i = 1; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      b[i * n + j] = (a[(i - 1) * n + j] + a[i * n + j]) / 3;
+      most = fmax(most, fabs(b[i * n + j] - a[i * n + j]));
+    }
+  *result = most;
+}
+
 NEST relax(int n, double *a) {
   // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}skew{{.*}}nuwork
   for (int i = 1; i < n - 1; i++)
@@ -169,6 +188,8 @@ void test(int n) {
   TRY(pairs(n, floats(n), floats(n)));
   TRY(temporary(n, doubles(n), doubles(n), doubles(n)));
   TRY(handOn(n, doubles(n * n), doubles(n), doubles(n * n)));
+  TRY(total(n * n, ints(n * n), bytes(8)));
+  TRY(largestChange(n, doubles(n * n), doubles(n * n), doubles(1)));
   TRY(relax(n, doubles(n * n)));
   TRY(factorize(n, doubles(n * n)));
 }

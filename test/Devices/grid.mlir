@@ -58,6 +58,16 @@
 // RUN: %if opencl %{ env NU_STATS=1 %t.opencl 2>&1 | FileCheck %s --check-prefix=RAN %}
 // RAN: launches=1 to_device=262144 to_host=262144 fallbacks=0
 
+// Staging adds a second region, which survives printing and parsing.
+// RUN: sed 's/^ *transform.nu.print$/transform.nu.stage i (arg1)/' %s \
+// RUN:   | nu-opt --nu-import-loops --transform-interpreter | nu-opt -o %t.staged.mlir
+// RUN: FileCheck %s --check-prefix=STAGED --input-file=%t.staged.mlir
+// STAGED:      } shared(512) {
+// STAGED-NEXT: ^bb0({{.*}}: index, %{{.*}}: !llvm.ptr<3>):
+// STAGED:        nu.sync
+// RUN: nu-translate %t.staged.mlir -o %t.cpu && %t.cpu
+// RUN: %if opencl %{ nu-translate %t.staged.mlir --target=opencl -o %t.opencl && %t.opencl %}
+
 !matrix = memref<?x256xf32>
 
 func.func private @scale(%n: index, %a: !matrix, %b: !matrix) {

@@ -66,3 +66,36 @@ func.func @nested(%n: index) {
   }
   return
 }
+
+// -----
+
+func.func @alone(%n: index) {
+  nu.grid [%n] groups [8] work(%n) {
+  ^bb0(%i: index):
+    // expected-error @+1 {{must be in the second region of a 'nu.grid'}}
+    nu.sync
+  }
+  return
+}
+
+// -----
+
+func.func @forgetful(%n: index) {
+  // expected-error @+1 {{needs a second region that takes two indices for each extent}}
+  nu.grid [%n] groups [8] work(%n) {
+  ^bb0(%i: index):
+  } shared(64) {
+  ^bb0(%first: index, %item: index):
+  }
+  return
+}
+
+// -----
+
+func.func @busy(%fills: i1, %n: index) {
+  // expected-error @+1 {{may hold only 'nu.reads' and 'nu.writes'}}
+  %repays = nu.repays %fills cycles(%n) launches(%n) {
+    nu.write_back
+  }
+  return
+}

@@ -49,9 +49,11 @@ void callsHost(int n, double *a) {
 
 void gather(int n, int *restrict at, double *restrict a, double *restrict b) {
 #pragma nu nuwork(32)
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < n; i++) {
     // CHECK: [[@LINE+1]]:{{.*}} note: this subscript of 'a' has no known bounds
     b[i] = a[at[i]];
+    at[i] = i;
+  }
 }
 
 void vectors(int n, double *a) {
@@ -96,4 +98,35 @@ void innerSum(int n, double a[][64], double *sum) {
     // CHECK: [[@LINE+1]]:5: note: loop 'j' carries a reduction
     for (int j = 0; j < 64; j++)
       sum[i] += a[i][j];
+}
+
+static int depth(int n) { return n > 0 ? depth(n / 2) + depth(n / 3) : 1; }
+
+void recursive(int n, int *a) {
+#pragma nu nuwork(32)
+  // CHECK: it calls 'depth'
+  for (int i = 0; i < n; i++)
+    a[i] = depth(i);
+}
+
+void stagesResult(int n, double *a) {
+#pragma nu nuwork(32) stage(a)
+  // CHECK: [[@LINE+1]]:3: note: in a kernel, 'stage' needs an affine, unconditional read of 'a' that the kernel's writes do not reach
+  for (int i = 0; i < n; i++)
+    a[i] *= 2;
+}
+
+void stagesWholeRow(int n, const double *x, double *a) {
+#pragma nu nuwork(32) stage(x)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      // CHECK: [[@LINE+1]]:{{.*}} note: the part of 'x' that a group reads here has no constant size; 'stripmine'
+      a[i] += x[j];
+}
+
+void stagesTooMuch(int n, const double *x, double *a) {
+#pragma nu nuwork(1024) dmine(8) stage(x)
+  // CHECK: [[@LINE+1]]:3: note: with 'x', a group's tiles take more than 48 KB
+  for (int i = 0; i < n; i++)
+    a[i] = x[i];
 }

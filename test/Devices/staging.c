@@ -2,7 +2,7 @@
 // page, and most sizes leave partial tiles and rows that are not aligned.
 //
 // RUN: nu-cc -O2 --nu-target=cuda -S -emit-llvm %s -o - \
-// RUN:   | %python %S/Inputs/extract-ptx.py | FileCheck %s --check-prefix=PTX
+// RUN:   | %python %S/Inputs/extract-image.py | FileCheck %s --check-prefix=PTX
 // RUN: %if opencl %{ env NU_EAGER=1 %same-on-device | FileCheck %s %}
 // CHECK: nu: launches={{[1-9][0-9][0-9]}} to_device={{[1-9]}}
 //

@@ -63,14 +63,21 @@ def build(command, file, options, seconds):
     """Returns the executable and the compiler's messages."""
     executable = file.with_suffix(".exe")
     inputs = [f"-I{INPUTS}", file, options.driver, "-lm", "-o", executable]
+    # The processor's time counts, since a busy machine can stall the compiler.
+    limit = ["prlimit", f"--cpu={seconds}"] if seconds else []
     with subprocess.Popen(
-        [*command, *inputs], stderr=subprocess.PIPE, text=True, start_new_session=True
+        [*limit, *command, *inputs],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
     ) as compiler:
         try:
-            messages = compiler.communicate(timeout=seconds)[1]
+            messages = compiler.communicate(timeout=seconds and 10 * seconds)[1]
         except subprocess.TimeoutExpired:
             os.killpg(compiler.pid, signal.SIGKILL)
-            raise BuildError("compile time-out", f"over {seconds} s") from None
+            compiler.wait()
+    if compiler.returncode == -signal.SIGKILL:
+        raise BuildError("compile time-out", f"over {seconds} s")
     if compiler.returncode:
         raise BuildError("compiler crash", messages[:2000])
     return executable, messages
@@ -233,7 +240,12 @@ def main():
     add("--shrink", type=int, default=3, help="how many failures to shrink and detail")
     add("--shrink-seconds", type=int, default=30)
     add("--validate", action="store_true", help="test the generator with sanitizers")
+    add("--print-batch", type=int, help="print this file of programs, from 0")
     options = parser.parse_args()
+    if options.print_batch is not None:
+        first = options.print_batch * BATCH
+        print(source([generate(seed) for seed in range(first, first + BATCH)])[0])
+        return 0
     if options.validate:
         options.cc = CLANG
     if options.print:

@@ -23,6 +23,9 @@ inline Type getGroupMemoryType(MLIRContext *context) {
 /// What is wrong with these sizes of a group, if anything.
 std::optional<std::string> checkGroupSizes(ArrayRef<int64_t> sizes);
 
+/// Announces host code that may read any memory, and writes none.
+void announceReadsAnywhere(ImplicitLocOpBuilder &builder);
+
 /// A function of `<math.h>` that kernels may call.
 struct MathFunction {
   /// That of its form for `double`.

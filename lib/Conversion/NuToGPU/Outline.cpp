@@ -135,7 +135,7 @@ LogicalResult KernelOutliner::findArguments() {
 
 /// Whether the private variables of `grid` leave room in 128 registers.
 static bool needsFewRegisters(GridOp grid) {
-  constexpr int64_t maxBytes = 96 * sizeof(int32_t);
+  constexpr int64_t maxBytes = 72 * sizeof(int32_t);
   int64_t bytes = 0;
   grid.getGroupRegion().walk([&](LocalOp local) {
     bytes +=

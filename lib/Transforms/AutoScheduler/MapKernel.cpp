@@ -173,7 +173,8 @@ bool Mapper::stageSweep() {
                         (motion == Motion::Strided &&
                          profile.getMotion(access, sweep) ==
                              Motion::Contiguous);
-               });
+               }) &&
+         scheduler.apply(Primitive::Unroll, sweep, 4);
 }
 
 /// Light work on several rows at once keeps enough loads in flight to fill the
@@ -197,6 +198,9 @@ bool Mapper::interleaveRows() {
          getArithmeticCycles(profile.getStatement()) <= maxCycles &&
          profile.getIterations(scheduler.getNode(grid.back()).depth) <=
              maxInnerIterations &&
+         // The window of a volume needs both, or its loads outrun the cache.
+         (sums.size() < maxGridRank || outer + 2 >= grid.end() ||
+          scheduler.apply(Primitive::Dmine, outer[1], rows / 2)) &&
          scheduler.apply(Primitive::Dmine, *outer, rows) &&
          makeGroups(groupItems, 2 * warpItems);
 }

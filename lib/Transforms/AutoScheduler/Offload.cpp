@@ -75,6 +75,33 @@ static const Leaf *findBusyHostLeaf(const Schedule &schedule,
   return nullptr;
 }
 
+/// Gives each work-item a partial result of the sums and extrema whose order is
+/// free. The host combines them.
+static bool offloadReduction(Scheduler &scheduler, LoopId loop) {
+  constexpr int64_t strip = 256;
+  unsigned level = scheduler.getNode(loop).getLevel();
+  if (llvm::none_of(scheduler.getLeaves(loop), [&](const Leaf &leaf) {
+        return foldsEverything(Profile(leaf, *scheduler.machine), level);
+      }))
+    return false;
+  return scheduler.attempt([&] {
+    if (!freeReductions(scheduler, loop))
+      return false;
+    const Profile busiest = scheduler.getMainProfiles(loop).front();
+    SmallVector<LoopId> spine = scheduler.schedule.getSpine(loop);
+    LoopId x = spine.back();
+    if (busiest.getTrips(x) < minItems)
+      return false;
+    // A work-item takes a column, or else a strip.
+    if (spine.size() > 1 || scheduler.getHeight(scheduler.getNode(x)) > 1)
+      return makeKernel(scheduler, loop, x);
+    if (!scheduler.apply(Primitive::Tile, loop, strip))
+      return false;
+    return scheduler.apply(Primitive::Nuwork,
+                           scheduler.getAncestor(loop, level), minItems);
+  });
+}
+
 /// Gives solvers and recurrences an order in which most of their work is
 /// parallel.
 static bool offloadReordered(Scheduler &scheduler, LoopId loop) {
@@ -107,7 +134,8 @@ void nu::offloadLoop(Scheduler &scheduler, LoopId loop) {
   for (LoopId each : free)
     items *= static_cast<double>(busiest.getTrips(each));
   if (items >= minItems ? !makeKernel(scheduler, loop, free)
-                        : !offloadReordered(scheduler, loop))
+                        : !offloadReduction(scheduler, loop) &&
+                              !offloadReordered(scheduler, loop))
     scheduleBody(scheduler, scheduler.getNode(loop));
 }
 

@@ -44,9 +44,7 @@ bool nu::freeReductions(Scheduler &scheduler, LoopId loop) {
   return isFreed;
 }
 
-/// Whether `profile` folds all its iterations from `level` inwards into one
-/// cell.
-static bool foldsEverything(const Profile &profile, unsigned level) {
+bool nu::foldsEverything(const Profile &profile, unsigned level) {
   return llvm::any_of(profile.getAccesses(), [&](const Access &access) {
     return access.isWrite &&
            llvm::all_of(profile.getLoops(level), [&](LoopId loop) {

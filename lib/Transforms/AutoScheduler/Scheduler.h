@@ -96,6 +96,9 @@ void gatherScatteredSums(Scheduler &scheduler, LoopId loop);
 /// Lets the updates in `loop` change places where the bits stay the same, or
 /// the user allows it. Returns whether there are any.
 bool freeReductions(Scheduler &scheduler, LoopId loop);
+/// Whether `profile` folds all its iterations from `level` inwards into one
+/// cell.
+bool foldsEverything(const Profile &profile, unsigned level);
 /// Sums of integers, and others whose order is free: partial results on
 /// threads.
 bool shareReduction(Scheduler &scheduler, LoopId loop);

@@ -2,6 +2,7 @@
 
 #include "Nu/Transforms/ApplyDirectives.h"
 
+#include "../Inspection.h"
 #include "Directives.h"
 
 #include "Nu/Analysis/Invariance.h"
@@ -263,7 +264,12 @@ Refusal Applier::schedule(RegionOp region, Value &done) {
                ? Remark{region.getLoc(), "cannot transform this nest", {reason}}
                : refuse(all.front(), reason);
   };
+  // What a kernel is to copy needs bounds.
+  std::optional<Inspection> inspection;
   Model model(region);
+  if (llvm::any_of(all,
+                   [](DirectiveOp op) { return op.getName() == "nuwork"; }))
+    model.inspected = inspection.emplace(region, /*isForKernels=*/true).bounds;
   if (Refusal refusal = buildModel(model))
     return explain(*refusal);
   // A region of its own would not help a loop that stands first in this one.
