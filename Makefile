@@ -1,7 +1,7 @@
 # Thin entry points: CMake builds, and scripts/ does the rest.
 # ARGS reaches the tool behind check, bench and fuzz: make bench ARGS=matmul
 
-.PHONY: all demo check lint format bench fuzz fuzz-directives clean
+.PHONY: all demo check lint format bench gpu-bundle fuzz fuzz-directives clean
 .NOTPARALLEL:
 
 all:
@@ -28,6 +28,9 @@ format:
 bench: all
 	@scripts/install.sh bench
 	@benchmarks/run.py $(ARGS)
+
+gpu-bundle: all
+	@benchmarks/devices/bundle.py build/gpu-bundle $(ARGS)
 
 fuzz: all
 	@test/Fuzz/fuzz.py $(ARGS)

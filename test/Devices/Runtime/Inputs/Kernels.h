@@ -1,6 +1,6 @@
 //===- Kernels.h - The tests' kernels -------------------------------------===//
 //
-// OpenCL C for a real device, and C for the mock drivers.
+// OpenCL C or CUDA for a real device, and C for the mock drivers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,6 +16,17 @@
 #define SIZE(axis) ((long)get_local_size(axis))
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 #define INCREMENT(cell) atomic_inc(&(cell))
+#elif defined(__CUDACC__)
+extern __shared__ unsigned shared[];
+#define KERNEL extern "C" __global__ void
+#define GLOBAL
+#define GROUP_MEMORY
+#define ALONG(axis, ids) ((long)(axis == 0 ? ids.x : axis == 1 ? ids.y : ids.z))
+#define GROUP(axis) ALONG(axis, blockIdx)
+#define ITEM(axis) ALONG(axis, threadIdx)
+#define SIZE(axis) ALONG(axis, blockDim)
+#define BARRIER __syncthreads()
+#define INCREMENT(cell) atomicAdd(&(cell), 1)
 #else
 static long groupId[3], itemId[3], groupSize[3];
 static unsigned *shared;

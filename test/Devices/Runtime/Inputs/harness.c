@@ -11,7 +11,7 @@ void expect(bool holds, const char *condition, const char *file, int line) {
   _Exit(3);
 }
 
-static char spirv[1 << 16];
+static char ptx[1 << 16], spirv[1 << 16];
 
 NuImage images[] = {{NuTargetCuda, nullptr, "ptx, unterminated", 3},
                     {NuTargetHip, "gfx90a", "gfx90a", 6},
@@ -21,13 +21,25 @@ NuKernel kernels[] = {{"scale", "scale.c:12"}, {"accumulate"}, {"smooth"},
                       {"histogram"},           {"number"},     {"flip"}};
 NuModule module = {NuAbiVersion, images, 4, kernels, 6};
 
-[[gnu::constructor]] static void readSpirv(int, char **argv) {
+/// The size of the file beside `program`, or zero if there is none.
+static size_t readImage(const char *program, const char *suffix, char *code) {
   char path[4096];
-  snprintf(path, sizeof path, "%s.spv", argv[0]);
+  snprintf(path, sizeof path, "%s.%s", program, suffix);
   FILE *file = fopen(path, "rb");
-  EXPECT(file);
-  images[3].bytes = fread(spirv, 1, sizeof spirv, file);
+  if (!file)
+    return 0;
+  size_t bytes = fread(code, 1, sizeof spirv, file);
   fclose(file);
+  return bytes;
+}
+
+/// Only a bundle for a GPU has real PTX.
+[[gnu::constructor]] static void readImages(int, char **argv) {
+  images[3].bytes = readImage(argv[0], "spv", spirv);
+  EXPECT(images[3].bytes);
+  size_t bytes = readImage(argv[0], "ptx", ptx);
+  if (bytes)
+    images[0] = (NuImage){NuTargetCuda, nullptr, ptx, bytes};
 }
 
 /// Element `i * stride` for each `i` below `n`, and `halo` more on either side
