@@ -27,6 +27,7 @@ HOST = "-march=x86-64-v3" if os.uname().machine == "x86_64" else "-mcpu=generic"
 # The driver compiles this PTX for its own chip, as it does Nu's.
 NVCC = ("nvcc", "-O3", "-std=c++17", "-arch=compute_75", "-w")
 PRODUCTS = {"sgemm": "float", "dgemm": "double"}
+EXAMPLES = ("floyd-warshall.c", "histogram.c")
 FUZZ_FILES = 3
 MAX_BYTES = 50 << 20
 SAME_ON_DEVICE = re.compile(r"RUN:(.*)%same-on-device([^|%\n]*)(.*)")
@@ -87,6 +88,14 @@ class Bundle:
                     is_eager="NU_EAGER=1" in before,
                     launches="=HOST" not in after,
                 )
+
+    def add_explicit_kernels(self) -> None:
+        """These check themselves, since clang has no such kernels."""
+        tests = [t for t in TESTS.glob("Kernels/*.c") if "%on-device" in t.read_text()]
+        for source in sorted([*tests, *(ROOT / "examples" / e for e in EXAMPLES)]):
+            name = f"{source.parent.name}-{source.stem}".lower()
+            self.add((*self.on_device, source, *self.output(f"{name}.nu")))
+            self.tests.append({"name": name, "eager": False, "launches": True})
 
     def add_random_programs(self) -> None:
         fuzz = TESTS / "Fuzz"
@@ -197,6 +206,7 @@ def main() -> None:
         bundle.add_limits()
         if not options.no_tests:
             bundle.add_tests()
+            bundle.add_explicit_kernels()
             bundle.add_random_programs()
             bundle.add_conformance()
         bundle.finish(problems)
