@@ -37,6 +37,17 @@ NEST triangle(int n, const double *a, double *b) {
       b[i * n + j] = a[i * n + j] * 0.5;
 }
 
+/// The box around either nest would take hours at the largest size.
+NEST bands(int n, int width, int (*a)[3], int *b) {
+#pragma nu nuwork(16, 4)
+  for (int i = 0; i < n; i++)
+    for (int j = i - 1; j <= i + width && j <= i + 1; j++)
+      a[i][j - i + 1] = j;
+#pragma nu nuwork(1, 64) stripmine(64)
+  for (int i = 0; i < n; i++)
+    b[i] += i;
+}
+
 NEST cube(int n, const uint8_t *from, uint8_t *to) {
 #pragma nu nuwork(2, 2, 8)
   for (int k = 0; k < 5; k++)
@@ -145,6 +156,7 @@ void test(int n) {
   TRY(unknownStep(n, 3, ints(n)));
   int ragged = n ? (n - 1) * n + 1 : 0;
   TRY(triangle(n, doubles(ragged), doubles(ragged)));
+  TRY(bands(8 * n * n, 1, bytes(96 * n * n), ints(8 * n * n)));
   TRY(cube(n, bytes(n * n), bytes(5 * n * n)));
   TRY(product(n, floats(n * n), floats(n * n), floats(n * n)));
   for (int r = 1; r <= 3; r++)

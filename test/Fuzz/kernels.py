@@ -43,6 +43,12 @@ class KernelWriter(NestWriter):
         statement.reads = [first, self.cell(self.pick("a", "b"))]
         return statement
 
+    def bounds(self):
+        if self.indices and self.chance(0.15):
+            outer = Affine.of(self.indices[0])
+            return outer, outer + self.pick(1, 2)
+        return super().bounds()
+
     def numbers(self, *choices):
         return ", ".join(str(self.pick(*choices)) for _ in range(self.rank))
 
@@ -50,7 +56,8 @@ class KernelWriter(NestWriter):
         if index == INDICES[0]:
             arrays = ", ".join(name for name in "ab" if f"{name}[" in text)
             lanes = f"dmine({self.numbers(1, 1, 2, 3, 4)})"
-            return [f"nuwork({self.numbers(1, 2, 3, 4, 8)}) {lanes} stage({arrays})"]
+            stage = f"stage({arrays})" if self.chance(0.8) else ""
+            return [f"nuwork({self.numbers(1, 2, 3, 4, 8)}) {lanes} {stage}"]
         is_cut = INDICES.index(index) == self.depth - 1 >= self.rank
         return [f"stripmine({self.pick(2, 4, 4, 5, 8)})"] if is_cut else []
 

@@ -118,40 +118,111 @@ std::pair<Value, Value> nu::emitRange(Emission &emission, const isl::set &range,
                                                        indices.getConstant(0))};
 }
 
+bool nu::stagesAnything(const Plan &plan, const Node &kernel) {
+  return llvm::any_of(plan.getLeaves(kernel), [&](const PlacedLeaf &leaf) {
+    return llvm::any_of(
+        llvm::drop_begin(leaf.loops, kernel.getLevel()),
+        [&](LoopId loop) { return !plan.schedule[loop].staged.empty(); });
+  });
+}
+
+namespace {
+
+/// One dimension of a grid. Where `isSheared` holds, the counter runs from
+/// `first` plus `shear`, which is a function of the counters before it.
+struct Axis {
+  Value first, extent;
+  isl::aff shear;
+  Value isSheared;
+};
+
+} // namespace
+
+/// The axis for the last dimension of `points`. The box around a band would be
+/// mostly empty, so the axis follows a band's edge if that makes it shorter.
+static Axis emitAxis(Emission &emission, const isl::set &points,
+                     const isl::set &context, bool mayShear) {
+  ImplicitLocOpBuilder &builder = emission.builder;
+  unsigned level = emission.indices.dims.size(), last = countDims(points) - 1;
+  Axis axis;
+  std::tie(axis.first, axis.extent) = emitRange(
+      emission,
+      points.remove_dims(isl::dim::set, level, last - level).coalesce(),
+      context);
+  Bounds bounds = boundsOf(hullOf(points), last);
+  auto moves = [&](const isl::aff &bound) {
+    return involves(bound, level, last - level);
+  };
+  const auto *edge = llvm::find_if(bounds.lower, moves);
+  if (!mayShear || edge == bounds.lower.end() ||
+      llvm::none_of(bounds.upper, moves))
+    return axis;
+
+  SmallVector<isl::aff> sheared;
+  for (unsigned d = 0; d < level; ++d)
+    sheared.push_back(dimension(points.space(), d));
+  sheared.push_back(dimension(points.space(), last).sub(*edge));
+  auto [first, extent] = emitRange(
+      emission,
+      points.apply(tupleOf(points.space(), sheared).as_map()).coalesce(),
+      context);
+  axis.shear = *edge;
+  axis.isSheared = arith::CmpIOp::create(builder, arith::CmpIPredicate::slt,
+                                         extent, axis.extent);
+  axis.first =
+      arith::SelectOp::create(builder, axis.isSheared, first, axis.first);
+  axis.extent = arith::MinSIOp::create(builder, extent, axis.extent);
+  return axis;
+}
+
 void nu::emitKernel(Emission &emission, const Storage &storage,
                     const Node &node, const isl::set &context, Value work,
                     function_ref<void()> emit) {
   const Plan &plan = emission.plan;
   ImplicitLocOpBuilder &builder = emission.builder;
+  IndexEmitter &indices = emission.indices;
   unsigned level = node.getLevel();
   ArrayRef<LoopId> loops = ArrayRef(plan.leaves[node.begin].loops)
                                .take_front(getGridDepth(plan, node))
                                .drop_front(level);
   builder.setLoc(plan.schedule[loops[0]].loc);
 
-  SmallVector<Value> firsts, extents;
+  SmallVector<Axis> axes;
   SmallVector<int64_t> groupSizes;
-  for (auto [position, loop] : llvm::enumerate(loops)) {
-    isl::set range = isl::set::empty(widen(context, level + 1).space());
+  for (LoopId loop : loops) {
+    unsigned depth = level + axes.size() + 1;
+    isl::set points = isl::set::empty(widen(context, depth).space());
     for (const PlacedLeaf &leaf : plan.getLeaves(node))
-      range = range.unite(shadowOf(leaf.statement.domain, level + position + 1)
-                              .remove_dims(isl::dim::set, level, position));
-    std::tie(firsts.emplace_back(), extents.emplace_back()) =
-        emitRange(emission, range.coalesce(), context);
+      points = points.unite(shadowOf(leaf.statement.domain, depth));
+    // The tiles of a group are for a box of work-items.
+    axes.push_back(emitAxis(emission, points, context,
+                            /*mayShear=*/!stagesAnything(plan, node)));
     groupSizes.push_back(plan.schedule[loop].groupSize);
   }
 
   auto body = std::make_unique<Block>();
-  announceKernelAccesses(emission, storage, node, context, firsts[0], *body);
-  auto grid = GridOp::create(builder, extents, groupSizes, work, /*apart=*/true,
-                             /*sharedBytes=*/nullptr);
+  announceKernelAccesses(emission, storage, node, context, axes[0].first,
+                         *body);
+  auto grid = GridOp::create(
+      builder, llvm::map_to_vector(axes, std::mem_fn(&Axis::extent)),
+      groupSizes, work, /*apart=*/true, /*sharedBytes=*/nullptr);
   grid.getRegion().push_back(body.release());
-  emitGroupRegion(emission, node, context, firsts, grid);
+  emitGroupRegion(emission, node, context,
+                  llvm::map_to_vector(axes, std::mem_fn(&Axis::first)), grid);
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToEnd(grid.getBody());
-  for (auto [loop, first] : llvm::zip_equal(loops, firsts))
-    emission.gridPoint[loop] = builder.createOrFold<arith::AddIOp>(
-        grid.getBody()->addArgument(first.getType(), grid.getLoc()), first);
+  for (auto [loop, axis] : llvm::zip_equal(loops, axes)) {
+    Value index =
+        grid.getBody()->addArgument(axis.first.getType(), grid.getLoc());
+    Value counter = builder.createOrFold<arith::AddIOp>(index, axis.first);
+    if (axis.isSheared)
+      counter = arith::SelectOp::create(
+          builder, axis.isSheared,
+          arith::AddIOp::create(builder, counter, indices.emit(axis.shear)),
+          counter);
+    indices.dims.push_back(emission.gridPoint[loop] = counter);
+  }
+  indices.dims.truncate(level);
   emit();
   emission.gridPoint.clear();
 }

@@ -116,8 +116,7 @@ isl::set GroupPlan::getGroupsOf(const isl::set &points) const {
     isl::aff origin = dimension(pairs.space(), count + position);
     isl::aff item =
         std::exchange(group[kernel.getLevel() + position], origin).sub(origin);
-    pairs =
-        pairs.intersect(isBelow(item, size));
+    pairs = pairs.intersect(isBelow(item, size));
   }
   return pairs.apply(tupleOf(pairs.space(), group).as_map()).coalesce();
 }
@@ -418,13 +417,12 @@ Refusal GroupPlanner::run() {
 
 Refusal nu::planGroups(GroupPlan &groups) {
   const Plan &whole = groups.whole;
+  if (!stagesAnything(whole, groups.kernel))
+    return std::nullopt;
   DenseSet<LoopId> loops;
   for (const PlacedLeaf &leaf : whole.getLeaves(groups.kernel))
     loops.insert_range(llvm::drop_begin(leaf.loops, groups.kernel.getLevel()));
-  if (llvm::all_of(loops, [&](LoopId loop) {
-        return whole.schedule[loop].staged.empty();
-      }))
-    return std::nullopt;
+
   groups.plan.leaves = whole.leaves;
   for (const auto &[array, buffer] : whole.buffers)
     if (buffer.scope && loops.contains(*buffer.scope))

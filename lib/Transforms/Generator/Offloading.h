@@ -49,6 +49,7 @@ void emitKernel(Emission &emission, const Storage &storage, const Node &node,
 void emitWorkItem(Emission &emission, Value counter, Value begin, Value end,
                   function_ref<void()> emit);
 
+bool stagesAnything(const Plan &plan, const Node &kernel);
 /// Whether what `loop` stages goes to work-group memory.
 bool isStagedByGroups(const Schedule &schedule, LoopId loop);
 /// Gives `grid` its second region, if the kernel at `node` stages anything.
