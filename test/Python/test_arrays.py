@@ -106,6 +106,8 @@ def test_right_side_is_computed_first():
         a += a.T
         a[:, 1] -= a[:, k] * a[k]
         a -= a[k]
+        a[:] = np.minimum(a, np.add.outer(a[:, k], a[k]))
+        a[k] = a[k, :1] * v[:30]
 
     for k in (1, 2):
         agree(shuffle, numbers(30, 30), numbers(600), k)
@@ -301,3 +303,14 @@ def test_rolling_and_searching():
 
     for k in (0, 2, -9):
         agree(search, numbers(6, 7), np.array([-1, 0, 0, 1, np.nan]), k)
+
+
+def test_expressions_keep_the_order_of_their_operands():
+    def turn(a, b):
+        c = a * 2 + 1
+        flat = c.ravel()
+        c[0] = 0
+        return c, flat, (a - b).reshape(-1), c.sum(0), c @ b[0], np.repeat(c, 2, 1)
+
+    a, b = np.asfortranarray(numbers(30, 20)), numbers(30, 20, seed=1)
+    assert agree(turn, a, b, rtol=1e-14)[0].flags.f_contiguous

@@ -171,3 +171,8 @@ def test_stores_convert():
         a += 0.5
 
     assert isinstance(agree(add, np.arange(3)), TypeError)
+
+
+def test_moduli():
+    z = np.array([complex(x, y) for x in EDGES for y in EDGES])
+    agree(lambda z: abs(z), z, rtol=1e-15)

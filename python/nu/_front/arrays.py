@@ -113,6 +113,12 @@ class Lazy:
     cost: int = 1
     # Where reports put its nest.
     place: Place | None = None
+    # Its axes from the slowest to the fastest, unless that is C's order.
+    layout: tuple[int, ...] | None = None
+
+    @property
+    def order(self) -> list[int]:
+        return list(self.layout or range(len(self.shape)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,7 +229,7 @@ def _load_once(b: Builder, text: str, type_: str) -> Ssa:
 
 def load(b: Builder, array: Array, index: Sequence[Poly]) -> Number:
     subscripts = array.subscripts(index)
-    b.loads.append((array.buffer, subscripts))
+    b.loads.append((array.buffer, subscripts, None))
     views, cell = _get_cells(b, array.buffer, subscripts)
     type_ = "i8" if array.kind.code == "b" else array.kind.types[0]
     texts = [f"nu.load {view}{cell} : {view.type} -> {type_}" for view in views]

@@ -73,6 +73,8 @@ class Facts:
     merged: set[Hashable] = field(default_factory=set)
     carried: set[Hashable] = field(default_factory=set)
     written: set[Hashable] = field(default_factory=set)
+    # The broadcasts whose operand is overwritten while they repeat it.
+    overwritten: set[Hashable] = field(default_factory=set)
     # The lists that are written to, with the kind of their items.
     lists: dict[Hashable, Any] = field(default_factory=dict)
     # Sizes among the arguments that must equal earlier ones.
@@ -132,7 +134,8 @@ class Builder:
         # must not be written from now on for their sake.
         self.stand_ins: dict[frozenset[Hashable], frozenset[Hashable]] = {}
         self.frozen: set[Hashable] = set()
-        self.loads: list[Any] = []
+        # The buffer and subscripts of each load, and the broadcast that repeats it.
+        self.loads: list[tuple[Any, Any, Hashable]] = []
         self.sizes: list[Ssa] = []
         # Makes a parameter of an array that a global or a closure holds.
         self.capture: Callable[[str, Any], Any] = lambda _, array: array

@@ -90,10 +90,6 @@ def when(
     return b.add_if(condition, [arm, Block(b.block, "if")], [result, state])
 
 
-def order_of(tensor: Tensor) -> Sequence[int]:
-    return tensor.order if isinstance(tensor, Array) else range(len(tensor.shape))
-
-
 def fill(b: Builder, target: Array, source: Callable[[Index], Number]) -> None:
     def body(index: Index, _: State) -> None:
         store(b, target, index, cast(b, source(index), target.kind))
@@ -102,7 +98,10 @@ def fill(b: Builder, target: Array, source: Callable[[Index], Number]) -> None:
 
 
 def copy(b: Builder, tensor: Tensor, name: str = "temporary") -> Array:
-    result = allocate(b, tensor.shape, tensor.kind, name)
+    """In C's order, unless an expression has taken another from its operands."""
+    order = tensor.order if isinstance(tensor, Lazy) else range(len(tensor.shape))
+    result = allocate(b, tuple(tensor.shape[axis] for axis in order), tensor.kind, name)
+    result = result.permuted(map(order.index, range(len(order))))
     place, b.place = b.place, getattr(tensor, "place", None) or b.place
     fill(b, result, lambda index: element(b, tensor, index))
     b.place = place
@@ -114,7 +113,7 @@ def count_true(b: Builder, mask: Tensor) -> Poly:
         one = to_poly(b, cast(b, element(b, mask, index), INT))
         return [(Poly(state[0]) + one).emit(b)]
 
-    (total,) = sweep(b, mask.shape, order_of(mask), body, [b.constant(0)])
+    (total,) = sweep(b, mask.shape, mask.order, body, [b.constant(0)])
     return bounded(total, SIZE_BITS)
 
 
@@ -240,14 +239,18 @@ def broadcast_to(b: Builder, tensor: Tensor, shape: Shape) -> Tensor:
         own == 1 and wanted != 1
         for own, wanted in zip(tensor.shape, targets, strict=True)
     )
-    source = settle(b, tensor) if repeats and cost_of(tensor) > _CHEAP else tensor
+    site = b.site() if repeats else None
+    is_stored = cost_of(tensor) > _CHEAP or site in b.facts.overwritten
+    source = copy(b, tensor) if repeats and is_stored else tensor
 
     def read(index: Index) -> Number:
         own = [Poly()] * -extra + list(index[max(extra, 0) :])
         pairs = zip(moves, own, strict=True)
-        return element(
-            b, source, [choose(b, likely(b, m), i, Poly()) for m, i in pairs]
-        )
+        at = [choose(b, likely(b, m), i, Poly()) for m, i in pairs]
+        count = len(b.loads)
+        number = element(b, source, at)
+        b.loads[count:] = [(*load[:2], load[2] or site) for load in b.loads[count:]]
+        return number
 
     return Lazy(source.kind, shape, read, (key_of(source), shape), cost_of(source))
 
@@ -262,6 +265,13 @@ def _probe(
             for x in operands
         ]
         return kind_of(function(*samples)).strong
+
+
+def _find_layout(operands: Sequence[Any], shape: Shape) -> tuple[int, ...] | None:
+    """That of the operands which are not broadcast, if they agree."""
+    orders = {tuple(x.order) for x in operands if not is_number(x) and x.shape == shape}
+    moving = sum(extent != 1 for extent in shape)
+    return orders.pop() if len(orders) == 1 and moving == len(shape) else None
 
 
 def elementwise(
@@ -283,6 +293,7 @@ def elementwise(
         )
     values: list[Any] = [x if is_number(x) else as_tensor(b, x) for x in operands]
     shape = broadcast_shapes(b, [x.shape for x in values if not is_number(x)])
+    layout = _find_layout(values, shape)
     values = [x if is_number(x) else broadcast_to(b, x, shape) for x in values]
 
     def compute(index: Index) -> Number:
@@ -298,6 +309,7 @@ def elementwise(
         keys,
         cost + sum(map(cost_of, values)),
         b.place,
+        layout,
     )
 
 
@@ -339,14 +351,21 @@ def assign(
         return
     loads, errors = len(b.loads), len(b.errors)
     written = _copy_where(b, target, wide, mask)
-    is_safe = len(b.errors) == errors and all(
-        replace(buffer, part=None) == replace(target.buffer, part=None)
-        and _is_safe_to_read(target, written, read, b.block.depth)
-        for buffer, read in b.loads[loads:]
+    conflicts = frozenset(
+        broadcast
+        for buffer, read, broadcast in b.loads[loads:]
         if may_overlap(b, buffer, target.buffer)
+        and not (
+            replace(buffer, part=None) == replace(target.buffer, part=None)
+            and _is_safe_to_read(target, written, read, b.block.depth)
+        )
     )
-    if is_safe or product(target.shape) == 1:
+    may_raise = len(b.errors) > errors
+    if not (conflicts or may_raise) or product(target.shape) == 1:
         return
+    if not may_raise and None not in conflicts:
+        # The next pass saves the small operands instead of the whole result.
+        b.facts.add(b.facts.overwritten, conflicts)
     # That nest was the block's last operation, and must go through a temporary.
     b.block.lines.pop()
     if mask:

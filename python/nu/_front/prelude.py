@@ -240,9 +240,20 @@ def histogram(a: Any, bins: Any = 10, *, weights: Any = None) -> Any:
 
 
 def cov(m: Any) -> Any:
-    data = m * np.float64(1)
-    gaps = data - np.mean(data, axis=-1, keepdims=True)
-    return gaps @ np.conjugate(gaps.T) / max(m.shape[-1] - 1, 0)
+    gaps = m - np.mean(m * np.float64(1), axis=-1, keepdims=True)
+    count = max(m.shape[-1] - 1, 0)
+    if m.ndim == 1:
+        return np.array(gaps @ np.conjugate(gaps) / count)
+    n = len(gaps)
+    result = np.zeros((n, n), gaps.dtype)
+    for i in range(n):
+        for k in range(gaps.shape[1]):
+            for j in range(i + 1):
+                result[i, j] += gaps[i, k] * np.conjugate(gaps[j, k])
+    for i in range(n):
+        for j in range(i):
+            result[j, i] = np.conjugate(result[i, j])
+    return result / count
 
 
 def _square_copy(a: Any) -> Any:

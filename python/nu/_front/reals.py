@@ -102,6 +102,19 @@ def _divide(b: Builder, x: Parts, y: Parts) -> Parts:
     return [b.apply("arith.divf", part, scale) for part in (real, imaginary)]
 
 
+def modulus(b: Builder, z: Parts) -> Ssa:
+    """As NumPy's vector code finds it, by scaling with the larger part."""
+    x, y = (b.apply("math.absf", part) for part in z)
+    is_flat = b.compare("oge", x, y)
+    large, small = b.select(is_flat, x, y), b.select(is_flat, y, x)
+    one, infinity = (real_constant(b, v, x.type) for v in (1.0, math.inf))
+    ratio = b.select(b.compare("oeq", x, y), one, b.apply("arith.divf", small, large))
+    square = b.apply("arith.addf", b.apply("arith.mulf", ratio, ratio), one)
+    result = b.apply("arith.mulf", large, b.apply("math.sqrt", square))
+    is_infinite = b.apply("arith.ori", *(b.compare("oeq", v, infinity) for v in (x, y)))
+    return b.select(is_infinite, infinity, result)
+
+
 def _square_root(b: Builder, z: Parts) -> Parts:
     zero, half = (real_constant(b, v, z[0].type) for v in (0.0, 0.5))
     halves = [function(b, "hypot", *z), b.apply("math.absf", z[0])]

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _host
 from . import scalars
-from .arrays import Array, Filtered, Shape, Tensor, allocate, element, load, store
+from .arrays import Filtered, Shape, Tensor, allocate, element, load, store
 from .checks import ensure_equal, ensure_order
 from .ir import AlwaysRaisesError, Builder
 from .nests import (
@@ -18,7 +18,6 @@ from .nests import (
     broadcast_shapes,
     broadcast_to,
     fill,
-    order_of,
     settle,
     sweep,
     when,
@@ -172,7 +171,7 @@ def reduce(
 
     start = cast(b, _identity(name, result), result)
     total = _accumulate(
-        b, tensor.shape, order_of(tensor), axes, step, start, (wide, result)
+        b, tensor.shape, tensor.order, axes, step, start, (wide, result)
     )
     if keepdims and axes:
         return with_new_axes(b, as_tensor(b, total), axes)
@@ -229,4 +228,4 @@ def matmul(b: Builder, x: Any, y: Any) -> Any:
 
 
 def _is_transposed(matrix: Tensor) -> bool:
-    return isinstance(matrix, Array) and matrix.order[-1] == len(matrix.axes) - 2
+    return matrix.order[-1] == len(matrix.shape) - 2

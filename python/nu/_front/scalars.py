@@ -321,6 +321,8 @@ def _absolute(b: Builder, x: Number, kind: Kind) -> Number:
         return x
     if kind.code == "i":
         return pick_extreme(b, "max", x, integers.negative(b, x, kind))
+    if kind.code == "c" and not kind.is_python:
+        return make(kind.real, reals.modulus(b, parts(b, x)))
     name = "fabs" if kind.code == "f" else "hypot"
     return make(kind.real, reals.function(b, name, *parts(b, x)))
 

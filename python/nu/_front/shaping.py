@@ -245,7 +245,7 @@ def _stand_in(b: Builder, view: Array) -> Array:
 
 
 def reshape(b: Builder, a: Any, shape: Any) -> Array:
-    stored = _stored(b, a)
+    stored = _stored(b, replace(a, layout=None) if isinstance(a, Lazy) else a)
     wanted = _complete(b, stored.shape, _sizes(b, shape))
     moving = [axis for axis in stored.axes if axis.extent != 1]
     extents = [extent for extent in wanted if extent != 1]
@@ -261,7 +261,11 @@ def reshape(b: Builder, a: Any, shape: Any) -> Array:
     else:
         step = Poly(1)
         if not stored.is_contiguous:
-            stored = _stand_in(b, stored)
+            # A transposed array certainly has no flat view.
+            is_copied = (
+                len(extents) == 1 and stored.permuted(stored.order).is_contiguous
+            )
+            stored = copy(b, stored) if is_copied else _stand_in(b, stored)
     result = dense(b, replace(stored.buffer, offset=stored.offset), wanted)
     if step == 1:
         return result
@@ -274,7 +278,7 @@ def ravel(b: Builder, a: Any) -> Array:
 
 
 def flatten(b: Builder, a: Any) -> Array:
-    return reshape(b, copy(b, as_tensor(b, a)), -1)
+    return reshape(b, array(b, a), -1)
 
 
 def concatenate(b: Builder, arrays: Any, axis: Any = 0) -> Array:
@@ -327,7 +331,9 @@ def repeat(b: Builder, a: Any, repeats: Any, axis: Any = None) -> Array:
     (along,) = normalize_axes(b, axis, len(tensor.shape))
     (count,), shape = _shape(b, repeats), tensor.shape
     spread = (*shape[: along + 1], count, *shape[along + 1 :])
-    result = copy(b, broadcast_to(b, with_new_axes(b, tensor, [along + 1]), spread))
+    result = copy(
+        b, array(b, broadcast_to(b, with_new_axes(b, tensor, [along + 1]), spread))
+    )
     joined = size_of(b, (shape[along], count))
     return dense(b, result.buffer, (*shape[:along], joined, *shape[along + 1 :]))
 
