@@ -180,3 +180,15 @@ def test_raise_and_assert():
 
     assert agree(checked, np.zeros(2), 1) == 1
     assert agree(checked, np.zeros(2), -1).args == ("a {negative} count",)
+
+
+def test_a_bare_return_in_a_loop():
+    @nu.jit
+    def clear_until(a, limit):
+        for i in range(len(a)):
+            if a[i] > limit:
+                return
+            a[i] = 0
+
+    for limit in (1.0, 5.0):
+        agree(clear_until, numbers(20), limit)

@@ -56,8 +56,15 @@ class _Extents:
     shape: tuple[Poly | None, ...]
 
 
+@dataclass(frozen=True)
+class _Known:
+    """The one value, such as None, that a variable has wherever it is used."""
+
+    value: Any
+
+
 # None is the form of a value that equals the reference.
-_Part = None | Kind | _Memory | tuple["_Part", ...]
+_Part = None | Kind | _Memory | _Known | tuple["_Part", ...]
 
 
 @dataclass(frozen=True)
@@ -128,6 +135,11 @@ def _widen_part(
         return part
     if all(map(is_number, values)) and isinstance(part, Kind | None):
         return _widen_number(part, values)
+    if isinstance(part, _Known):
+        values, part = [*values, part.value], None
+    is_constant = values[0] is None or isinstance(values[0], str)
+    if is_constant and part is None and all(is_same(x, values[0]) for x in values):
+        return _Known(values[0])
     kinds = {_describe(x): x for x in [*values, *([] if part is None else [part])]}
     if len(kinds) == 1 and isinstance(value := values[-1], Array):
         assert isinstance(part, _Memory | None)
@@ -219,9 +231,10 @@ def _flatten_part(b: Builder, part: _Part, value: Any) -> Iterator[Ssa]:
             yield from () if keeps else [extent.emit(b)]
         if not part.is_contiguous:
             yield from (x.emit(b) for x in strides[: rank - part.has_dense_rows])
-    elif part is not None:
+    elif type(part) is tuple:
+        inners: Any = part
         items = (UNUSED,) * len(part) if value is UNUSED else value
-        for inner, item in zip(part, items, strict=True):
+        for inner, item in zip(inners, items, strict=True):
             yield from _flatten_part(b, inner, item)
 
 
@@ -236,6 +249,8 @@ def _rebuild_part(
 ) -> Any:
     if part is None:
         return reference
+    if isinstance(part, _Known):
+        return part.value
     if isinstance(part, Kind):
         return make(part, *(next(values) for _ in part.types))
     if not isinstance(part, _Memory):

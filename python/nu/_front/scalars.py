@@ -138,6 +138,9 @@ def pick_extreme(b: Builder, name: str, x: Number, y: Number) -> Number:
         beyond = _compare(b, "less" if name == "min" else "greater", y, x)
         return select(b, beyond, y, x)
     low, high = kind.limits
+    for bound, other in ((x, y), (y, x)):
+        if type(bound) is int and (bound > high if name == "min" else bound < low):
+            return other
     if any(
         kind_of(z) == INT and not (isinstance(z, int) and low <= z <= high)
         for z in (x, y)
