@@ -33,11 +33,11 @@ typedef struct {
 // Threads, in the runtime that is linked into each object
 //===----------------------------------------------------------------------===//
 
-/// Runs the work-items of a group from a barrier, or from the start for zero, to
-/// the next barrier. Returns that one's number, or zero at the end. Barriers of
-/// groups have odd numbers, and global ones have even numbers.
-typedef int32_t NuGroup(const uint64_t *scalars, const int64_t ids[3], char *groupMemory,
-                        char *frames, int32_t barrier);
+/// Runs the work-items of a group from a barrier, or from the start for zero,
+/// to the next barrier. Returns that one's number, or zero at the end. Barriers
+/// of groups have odd numbers, and global ones have even numbers.
+typedef int32_t NuGroup(const uint64_t *scalars, const int64_t ids[3],
+                        char *groupMemory, char *frames, int32_t barrier);
 
 void __nu_run_kernel(const NuGrid *grid, NuGroup *group);
 
@@ -66,6 +66,16 @@ typedef struct {
   int64_t flags;
 } NuArray;
 
+typedef struct {
+  int64_t least, greatest;
+} NuBounds;
+
+/// Bounds the signed integers of 4 or 8 `bytes` that lie `stride` bytes apart,
+/// from `base + first` to `base + last`. They subscript the array `indexed`; if
+/// that is resident, any bounds will do.
+NuBounds __nu_scan_indices(const void *indexed, const void *base, int64_t first,
+                           int64_t last, int64_t stride, int64_t bytes);
+
 /// The saved state of a kernel with a global barrier starts with a status word,
 /// in this many bytes. Each group's memory and frames follow.
 enum { NuStatusBytes = 256 };
@@ -74,8 +84,9 @@ enum { NuStatusBytes = 256 };
 ///
 /// One with a global barrier has its saved state as one more buffer, and the
 /// status as one more scalar. It is launched until it leaves the status alone.
-void __nu_call_kernel(const NuGrid *grid, NuModule *module, int64_t kernel, int64_t device,
-                      const NuArray *arrays, int64_t arrayCount);
+void __nu_call_kernel(const NuGrid *grid, NuModule *module, int64_t kernel,
+                      int64_t device, const NuArray *arrays,
+                      int64_t arrayCount);
 
 #ifdef __cplusplus
 }

@@ -12,6 +12,8 @@
 #include "Device/Support.h"
 
 #include <cinttypes>
+#include <cstring>
+#include <limits>
 #include <numeric>
 
 using namespace nurt;
@@ -42,21 +44,63 @@ static Interval findReadable(Interval interval, uintptr_t anchor) {
               })};
 }
 
+static Interval getAddresses(const void *base, NuInterval bytes) {
+  return Interval::at(base,
+                      std::max(bytes.begin, -reinterpret_cast<intptr_t>(base)),
+                      bytes.end);
+}
+
+template <typename Index>
+static NuBounds scan(Interval cells, int64_t stride) {
+  Index least = std::numeric_limits<Index>::max(),
+        greatest = std::numeric_limits<Index>::min();
+  for (; cells.size() >= sizeof(Index); cells.begin += stride) {
+    Index index = 0;
+    memcpy(&index, cells.data(), sizeof index);
+    least = std::min(least, index);
+    greatest = std::max(greatest, index);
+  }
+  return least <= greatest ? NuBounds{least, greatest} : NuBounds{};
+}
+
+NuBounds __nu_scan_indices(const void *indexed, const void *base, int64_t first,
+                           int64_t last, int64_t stride, int64_t bytes) {
+  if (!Session()
+           ->memory.findOwned(reinterpret_cast<uintptr_t>(indexed))
+           .empty())
+    return bytes == sizeof(int32_t) ? NuBounds{INT32_MIN, INT32_MAX}
+                                    : NuBounds{INT64_MIN, INT64_MAX};
+  constexpr int64_t far = int64_t{1} << 60;
+  Interval cells =
+      getAddresses(base, {std::max(first, -far), std::min(last, far) + bytes});
+  if (cells.empty())
+    return {};
+  Interval readable = findReadable(cells, reinterpret_cast<uintptr_t>(base));
+  Session()->memory.hostReads(readable);
+  // Bounds that were cut to fit their type say nothing of where the cells lie.
+  uintptr_t origin = reinterpret_cast<uintptr_t>(base);
+  if (cells.begin == origin + first && first % bytes == 0)
+    origin += first;
+  else
+    stride = bytes;
+  readable.begin +=
+      (static_cast<int64_t>(origin - readable.begin) % stride + stride) %
+      stride;
+  return bytes == sizeof(int32_t) ? scan<int32_t>(readable, stride)
+                                  : scan<int64_t>(readable, stride);
+}
+
 /// The bytes that `array` cannot reach beyond.
 static Interval findLimits(const NuArray &array, const char *location) {
-  auto base = reinterpret_cast<uintptr_t>(array.base);
-  auto place = [&](NuInterval bytes) {
-    return Interval::at(array.base,
-                        std::max(bytes.begin, -static_cast<int64_t>(base)),
-                        bytes.end);
-  };
+  auto place = std::bind_front(getAddresses, array.base);
   Interval reach = place(array.reads).hull(place(array.writes));
   Interval certain = place(array.certain);
   if (reach.empty() || certain.contains(reach))
     return reach;
   if (!array.base || !place(array.object).empty())
     return place(array.object);
-  uintptr_t anchor = certain.empty() ? base : certain.begin;
+  uintptr_t anchor =
+      certain.empty() ? reinterpret_cast<uintptr_t>(array.base) : certain.begin;
   if (Interval buffer = Session()->memory.findOwned(anchor); !buffer.empty())
     return buffer;
 

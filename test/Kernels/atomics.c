@@ -29,13 +29,15 @@ typedef struct {
   ATOMIC(cells).small += (x);                                                  \
   ATOMIC(cells).least = MIN((cells).least, (signed char)((x) >> 3));           \
   ATOMIC(cells).half--;                                                        \
-  ATOMIC if ((unsigned short)(x) > (cells).most)(cells).most = (unsigned short)(x); \
-  ATOMIC ++(cells).up;                                                         \
+  ATOMIC if ((unsigned short)(x) > (cells).most)(cells).most =                 \
+      (unsigned short)(x);                                                     \
+  ATOMIC++(cells).up;                                                          \
   ATOMIC(cells).down = (cells).down - (x) % 5;                                 \
   ATOMIC(cells).masked &= (x) | 0x7ffffff0;                                    \
   ATOMIC(cells).lowest = MIN((x) - 1000, (cells).lowest);                      \
   ATOMIC(cells).flipped ^= (x);                                                \
-  ATOMIC(cells).highest = (cells).highest > 2U * (x) ? (cells).highest : 2U * (x); \
+  ATOMIC(cells).highest =                                                      \
+      (cells).highest > 2U * (x) ? (cells).highest : 2U * (x);                 \
   ATOMIC(cells).wide += 1000L * (x);                                           \
   ATOMIC(cells).widest = max((cells).widest, 1000L * (x));                     \
   ATOMIC(cells).bits |= 1UL << (x) % 61;                                       \
@@ -160,6 +162,12 @@ static void kernelByAssumption(int bins, const int *key, int *count) {
   count[bin]++;
 }
 
+#pragma nu kernel
+static void kernelByData(const int *key, int *count) {
+#pragma nu atomic
+  count[key[nu_global_id(0)]]++;
+}
+
 static void checkCounts(int *count) {
   EXPECT_SAME(count, counts, 256);
   memset(count, 0, sizeof counts);
@@ -182,6 +190,10 @@ static void testHistograms(void) {
   checkCounts(count);
 #pragma nu call(0, grid(Count), group(64))
   kernelByAssumption(256, keys, count);
+  checkCounts(count);
+
+#pragma nu call(0, grid(Count), group(64))
+  kernelByData(keys, count);
   checkCounts(count);
   free(count);
 

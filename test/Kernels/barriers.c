@@ -46,7 +46,8 @@ static void testTreeSum(void) {
 static void multiply(int n, const float *a, const float *b, float *c) {
 #pragma nu local(left, right)
   float left[4][4], right[4][4], sum = 0;
-  long x = nu_local_id(0), y = nu_local_id(1), i = nu_global_id(1), j = nu_global_id(0);
+  long x = nu_local_id(0), y = nu_local_id(1), i = nu_global_id(1),
+       j = nu_global_id(0);
   for (int first = 0; first < n; first += 4) {
     left[y][x] = a[i * n + first + x];
     right[y][x] = b[(first + y) * n + j];
@@ -81,7 +82,8 @@ static void testTiles(int n) {
 /// Numbers, truth values, private and work-group arrays and swapped pointers
 /// all outlive global barriers.
 static void testLiveValues(int rounds) {
-  static unsigned first[Items], second[Items], now[Items], next[Items], out[Items];
+  static unsigned first[Items], second[Items], now[Items], next[Items],
+      out[Items];
   for (int i = 0; i < Items; ++i)
     now[i] = first[i] = draw();
   static unsigned start[Items];
@@ -105,7 +107,8 @@ static void testLiveValues(int rounds) {
       to = old;
 #pragma nu globalbarrier
     }
-    out[i] = history[i % rounds] + shared[Size - 1 - own] + (unsigned)half + isOdd;
+    out[i] =
+        history[i % rounds] + shared[Size - 1 - own] + (unsigned)half + isOdd;
   }
 
   static unsigned wanted[Items];
@@ -113,7 +116,8 @@ static void testLiveValues(int rounds) {
     for (int i = 0; i < Items; ++i) {
       next[i] = 3 * now[(i + 777) % Items] + round;
       if (i % rounds == round)
-        wanted[i] = next[i] + start[i ^ (Size - 1)] + start[i] / 2 + start[i] % 2;
+        wanted[i] =
+            next[i] + start[i ^ (Size - 1)] + start[i] / 2 + start[i] % 2;
     }
     memcpy(now, next, sizeof now);
   }
@@ -155,7 +159,7 @@ static void testConvergence(void) {
 }
 
 #pragma nu kernel
-static void rotate(int n, int *values, int rounds) {
+static void rotate(int n, int *restrict values, int rounds) {
   long i = nu_global_id(0);
   if (i >= n)
     return;

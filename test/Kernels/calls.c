@@ -18,7 +18,8 @@ void saxpy(int n, float a, const float *x, float *y) {
 }
 
 static void testSaxpy(void) {
-  float *x = allocate(Count * sizeof *x), *y = allocate(Count * sizeof *y), wanted[Count];
+  float *x = allocate(Count * sizeof *x), *y = allocate(Count * sizeof *y),
+        wanted[Count];
   for (int i = 0; i < Count; ++i) {
     x[i] = (float)(draw() % 1000) / 7;
     y[i] = (float)(draw() % 1000) / 3;
@@ -93,7 +94,8 @@ static int escape(Complex c, const View *view) {
 }
 
 static int escapeAt(int i, View view, Complex shift) {
-  Complex c = {view.corner.re + shift.re + (float)(i * view.step), view.corner.im + shift.im};
+  Complex c = {view.corner.re + shift.re + (float)(i * view.step),
+               view.corner.im + shift.im};
   return escape(c, &view);
 }
 
@@ -106,8 +108,11 @@ static void mandelbrot(View view, Complex shift) {
 static void testRecords(void) {
   View view = {{-2, 0.25F}, 0.003, 200, allocate(Count * sizeof(int))};
   Complex shift = {0.125F, 0.0625F};
+  for (int round = 0; round < 3; ++round) {
+    shift.im *= 2;
 #pragma nu call(0, grid(Count), group(32))
-  mandelbrot(view, shift);
+    mandelbrot(view, shift);
+  }
   for (int i = 0; i < Count; ++i)
     EXPECT(view.counts[i] == escapeAt(i, view, shift));
   free(view.counts);
@@ -128,7 +133,8 @@ static Entry scramble(const Entry *from) {
   for (int k = 0; k < 5; ++k)
     parts[order[k]] += from->key >> k;
   Entry entry = *from;
-  entry.key = __builtin_bswap32(__builtin_rotateleft32(parts[from->key % 5], rotation));
+  entry.key =
+      __builtin_bswap32(__builtin_rotateleft32(parts[from->key % 5], rotation));
   entry.tag[from->key % 6] = (char)__builtin_popcount(from->key);
   entry.weight = isnan(entry.weight) ? 1 : fmax(floor(entry.weight / 3), 7);
   return entry;
@@ -136,7 +142,8 @@ static Entry scramble(const Entry *from) {
 
 #pragma nu kernel image(from)
 static void scrambleAll(const Entry *from, const Entry *end, int *optional) {
-  for (const Entry *next = from + nu_global_id(0); next < end; next += nu_global_size(0))
+  for (const Entry *next = from + nu_global_id(0); next < end;
+       next += nu_global_size(0))
     entries[next - from] = scramble(next);
   if (optional)
     *optional = 1;

@@ -103,6 +103,40 @@ static void testLooseBounds(void) {
   nu_reset_counter(NuBytesToHost);
 }
 
+typedef struct {
+  float weight;
+  int column;
+} Element;
+
+/// Only the data bounds these subscripts.
+#pragma nu kernel
+static void multiply(const long *starts, const Element *elements,
+                     const float *x, float *y) {
+  long row = nu_global_id(0);
+  float sum = 0;
+  for (long k = starts[row]; k < starts[row + 1]; ++k)
+    sum += elements[k].weight * x[elements[k].column];
+  y[row] = sum;
+}
+
+static void testIndices(void) {
+  long *starts = allocate((Rows + 1) * sizeof *starts);
+  Element *elements = allocate(sizeof(Element[Rows][2]));
+  float *x = allocate(Bytes), *y = allocate(Rows * sizeof *y);
+  for (int k = 0; k < 2 * Rows; ++k) {
+    starts[k / 2 + 1] = k + 1;
+    elements[k] = (Element){2, 1000 + 3 * k};
+    x[elements[k].column] = (float)k;
+  }
+#pragma nu call(0, grid(Rows), group(16))
+  multiply(starts, elements, x, y);
+  EXPECT(nu_counter(NuBytesToDevice) < 3000);
+  for (int row = 0; row < Rows; ++row)
+    EXPECT(y[row] == 8 * row + 2);
+  nu_reset_counter(NuBytesToDevice);
+  nu_reset_counter(NuBytesToHost);
+}
+
 #pragma nu kernel
 static void chase(int *links, int *ends) {
   int at = (int)nu_global_id(0);
@@ -137,5 +171,6 @@ int main(int argc, char **argv) {
   testOverwriting();
   testTimeLoop(11);
   testLooseBounds();
+  testIndices();
   testResident();
 }

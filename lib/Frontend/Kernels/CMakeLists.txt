@@ -11,6 +11,8 @@ nu_library(NuKernels
   Outline.cpp
   Pointers.cpp
   Ranges.cpp
+  RangesOfConditions.cpp
+  RangesOfLoops.cpp
   Utils.cpp
   LINK NuFrontend)
 target_include_directories(NuKernels PRIVATE ${PROJECT_SOURCE_DIR}/runtime)

@@ -241,22 +241,28 @@ static bool isDeviceType(Type *type) {
           is_contained({1U, 8U, 16U, 32U, 64U}, type->getIntegerBitWidth()));
 }
 
-/// Records that are passed in registers may fill more than a word.
-static void passWideInputsInMemory(Kernel &kernel) {
+/// A record that is passed in registers may be a vector, or fill several words.
+static void passWideInputsInWords(Kernel &kernel) {
   for (unsigned position = 0; position < kernel.firstId; ++position) {
     Value *input = kernel.inputs[position];
     Type *type = input->getType();
     if (isDeviceType(type) && !type->isVectorTy())
       continue;
-    IRBuilder<> builder(
-        &*kernel.site->getFunction()->front().getFirstInsertionPt());
-    Value *slot = builder.CreateAlloca(type);
-    builder.SetInsertPoint(kernel.site);
-    builder.CreateStore(input, slot);
-    Value *address = kernel.addInput(slot);
-    builder.SetInsertPoint(kernel.body->front().getFirstInsertionPt());
+    IRBuilder<> host(kernel.site), builder(&kernel.body->front().front());
+    Type *word = host.getInt32Ty();
+    auto *words = ArrayType::get(
+        word, divideCeil(kernel.body->getDataLayout().getTypeAllocSize(type),
+                         sizeof(int32_t)));
+    Value *sent = host.CreateAlloca(words),
+          *received = builder.CreateAlloca(words);
+    host.CreateAlignedStore(input, sent, Align::Of<int32_t>());
+    for (uint64_t next = 0; next < words->getNumElements(); ++next)
+      builder.CreateStore(
+          kernel.addInput(host.CreateFreeze(host.CreateLoad(
+              word, host.CreateConstGEP1_64(word, sent, next)))),
+          builder.CreateConstGEP1_64(word, received, next));
     kernel.body->getArg(position)->replaceAllUsesWith(
-        builder.CreateLoad(type, address));
+        builder.CreateAlignedLoad(type, received, Align::Of<int32_t>()));
   }
 }
 
@@ -391,13 +397,17 @@ LogicalResult flatten(Kernel &kernel, SmallPtrSetImpl<Function *> &inlined,
   });
   if (std::optional<std::string> fault = mlir::nu::checkGroupSizes(sizes))
     return refusals.add(*kernel.site, *fault);
-  passWideInputsInMemory(kernel);
+  passWideInputsInWords(kernel);
   if (failed(Inliner(*kernel.body, inlined, refusals).run()))
     return failure();
   bindIds(kernel);
   bindMemoryClasses(kernel);
   if (failed(readMarkers(kernel, refusals)))
     return failure();
+  // Despite `restrict`, other work-items write to the arrays between barriers.
+  if (kernel.hasBarrier)
+    for (Instruction &inst : instructions(kernel.body))
+      inst.setMetadata(LLVMContext::MD_noalias, nullptr);
   simplify(*kernel.body);
   for (MemIntrinsic *fill : collect<MemIntrinsic>(*kernel.body))
     if (!isa<MemMoveInst>(fill))

@@ -16,26 +16,40 @@ bool Invariants::contains(Value *value, unsigned depth) {
   if (auto found = known.find(inst); found != known.end())
     return found->second;
   auto *load = dyn_cast<LoadInst>(inst);
-  bool isRepeatable = load ? load->isSimple() && isFixed(*load)
-                           : inst->isIntDivRem() || isSafeToSpeculativelyExecute(inst);
-  bool isInvariant = isRepeatable && depth < maxDepth && all_of(inst->operand_values(), [&](Value *operand) {
-    return contains(operand, depth + 1);
-  });
+  bool isRepeatable =
+      load ? load->isSimple() && isFixed(*load)
+           : inst->isIntDivRem() || isSafeToSpeculativelyExecute(inst);
+  bool isInvariant =
+      isRepeatable && depth < maxDepth &&
+      all_of(
+          inst->operand_values(),
+          [&](Value *operand) { return contains(operand, depth + 1); });
   return known[inst] = isInvariant;
 }
 
-/// The kernel may skip the load where its pointer is null.
+/// The kernel may skip the load, where its pointer is null or its subscript is
+/// out of bounds.
 Value *Invariants::repeatLoad(LoadInst &load) {
   Value *address = getOnHost(load.getPointerOperand());
   IRBuilder<> builder(kernel.site);
   Type *type = load.getType();
-  Value *zero = builder.CreateAlloca(type);
+  Value *zero = builder.CreateAlloca(type), *start = builder.getInt64(0);
+  Value *bytes = builder.getInt64(load.getDataLayout().getTypeStoreSize(type));
   builder.CreateStore(Constant::getNullValue(type), zero);
-  address = builder.CreateSelect(builder.CreateIsNull(getUnderlyingObject(address)), zero, address);
+  APInt offset(64, 0);
+  Value *base = address->stripAndAccumulateConstantOffsets(
+      load.getDataLayout(), offset, /*AllowNonInbounds=*/true);
+  Value *exists =
+      kernel.announcesLoads && isa<GetElementPtrInst>(base)
+          ? createCall(builder, "__nu_can_copy", builder.getInt64Ty(),
+                       {address, start, bytes})
+          : getUnderlyingObject(base);
+  address = builder.CreateSelect(builder.CreateIsNull(exists), zero, address);
   if (kernel.announcesLoads)
     createCall(builder, "__nu_host_reads", builder.getVoidTy(),
-               {address, builder.getInt64(0), builder.getInt64(load.getDataLayout().getTypeStoreSize(type))});
-  return builder.CreateFreeze(builder.CreateAlignedLoad(type, address, load.getAlign()));
+               {address, start, bytes});
+  return builder.CreateFreeze(
+      builder.CreateAlignedLoad(type, address, load.getAlign()));
 }
 
 Value *Invariants::getOnHost(Value *value) {
@@ -63,13 +77,21 @@ Value *Invariants::getOnHost(Value *value) {
     Type *type = divisor->getType();
     Value *traps = builder.CreateIsNull(divisor);
     if (is_contained({Instruction::SDiv, Instruction::SRem}, copy->getOpcode()))
-      traps = builder.CreateOr(traps, builder.CreateAnd(
-          builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type)),
-          builder.CreateICmpEQ(copy->getOperand(0), ConstantInt::get(type, APInt::getSignedMinValue(type->getScalarSizeInBits())))));
-    copy->setOperand(1, builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor));
+      traps = builder.CreateOr(
+          traps,
+          builder.CreateAnd(
+              builder.CreateICmpEQ(divisor, Constant::getAllOnesValue(type)),
+              builder.CreateICmpEQ(
+                  copy->getOperand(0),
+                  ConstantInt::get(type, APInt::getSignedMinValue(
+                                             type->getScalarSizeInBits())))));
+    copy->setOperand(
+        1, builder.CreateSelect(traps, ConstantInt::get(type, 1), divisor));
   }
   builder.Insert(copy)->setDebugLoc(kernel.site->getDebugLoc());
-  return copies[inst] = canCreatePoison(cast<Operator>(copy)) ? builder.CreateFreeze(copy) : copy;
+  return copies[inst] = canCreatePoison(cast<Operator>(copy))
+                            ? builder.CreateFreeze(copy)
+                            : copy;
 }
 
 } // namespace llvm::nu

@@ -23,22 +23,31 @@ static Value *createRecord(IRBuilder<> &builder, ArrayRef<Value *> words) {
   Type *word = builder.getInt64Ty();
   Value *record = builder.CreateAlloca(ArrayType::get(word, words.size()));
   for (auto [position, value] : enumerate(words))
-    builder.CreateStore(value, builder.CreateConstGEP1_64(word, record, position));
+    builder.CreateStore(value,
+                        builder.CreateConstGEP1_64(word, record, position));
   return record;
 }
 
-static Value *createGrid(IRBuilder<> &builder, const Kernel &kernel, Entry entry, bool hasArrays) {
+static Value *createGrid(IRBuilder<> &builder, const Kernel &kernel,
+                         Entry entry, bool hasArrays) {
   Words values;
   for (Value *scalar : kernel.getScalars())
-    values.push_back(builder.CreateZExt(builder.CreateBitCast(scalar, builder.getIntNTy(scalar->getType()->getScalarSizeInBits())), builder.getInt64Ty()));
+    values.push_back(builder.CreateZExt(
+        builder.CreateBitCast(
+            scalar,
+            builder.getIntNTy(scalar->getType()->getScalarSizeInBits())),
+        builder.getInt64Ty()));
   if (hasArrays)
     for (Argument *array : kernel.getArrays())
       values.push_back(kernel.getInput(*array));
 
   Words words{builder.CreateGlobalString(kernel.getLocation())};
   append_range(words, concat<Value *const>(kernel.groups, kernel.groupSize));
-  words.append({builder.getInt64(kernel.groupMemoryBytes), builder.getInt64(entry.frameBytes),
-                builder.getInt64(kernel.hasGlobalBarrier), createRecord(builder, values), builder.getInt64(values.size())});
+  words.append({builder.getInt64(kernel.groupMemoryBytes),
+                builder.getInt64(entry.frameBytes),
+                builder.getInt64(kernel.hasGlobalBarrier),
+                createRecord(builder, values),
+                builder.getInt64(values.size())});
   assert(words.size() * sizeof(int64_t) == sizeof(NuGrid));
   return createRecord(builder, words);
 }
@@ -58,7 +67,47 @@ struct Hull {
 
   Number begin, end;
 };
+
+/// What a launch may do to one array.
+struct Reach {
+  explicit Reach(Number any)
+      : reads(any), writes(any), certain(any), filled(any) {}
+
+  void add(const Access &access, const Range &offsets);
+
+  Hull reads, writes, certain;
+  /// A stretch without gaps that is certainly written.
+  Hull filled;
+  bool isBounded = true;
+};
 } // namespace
+
+void Reach::add(const Access &access, const Range &offsets) {
+  IRBuilder<> &builder = *offsets.low.builder;
+  Value *happens = offsets.low <= offsets.high,
+        *isCertain = builder.CreateAnd(happens, offsets.isExact);
+  Number bytes = offsets.low.with(static_cast<int64_t>(access.bytes)),
+         end = offsets.high + bytes;
+  isBounded &= offsets.hasLow && offsets.hasHigh;
+  certain.add(isCertain, offsets.low, end);
+  if (!isa<StoreInst>(access.inst))
+    reads.add(happens, offsets.low, end);
+  if (!isa<LoadInst>(access.inst))
+    writes.add(happens, offsets.low, end);
+  if (isa<StoreInst>(access.inst)) {
+    Value *fills = builder.CreateAnd(isCertain, offsets.gap <= bytes);
+    filled.begin = offsets.low.ifElse(fills, filled.begin);
+    filled.end = end.ifElse(fills, filled.end);
+  }
+}
+
+static Reach findReach(const Kernel &kernel, Argument &array, Ranges &ranges) {
+  Reach reach(ranges.getConstant(0));
+  for (const Access &access : kernel.accesses)
+    if (is_contained(access.arrays, &array))
+      reach.add(access, ranges.getOffsets(access));
+  return reach;
+}
 
 /// A `NuInterval` for the variable or the allocation that `pointer` is in.
 static std::array<Value *, 2> findObject(IRBuilder<> &builder, Value *pointer) {
@@ -67,49 +116,43 @@ static std::array<Value *, 2> findObject(IRBuilder<> &builder, Value *pointer) {
   TargetLibraryInfo library(functions);
   ObjectSizeOpts options;
   options.EvalMode = ObjectSizeOpts::Mode::ExactUnderlyingSizeAndOffset;
-  SizeOffsetValue object = ObjectSizeOffsetEvaluator(module.getDataLayout(), &library, module.getContext(), options).compute(pointer);
+  SizeOffsetValue object =
+      ObjectSizeOffsetEvaluator(module.getDataLayout(), &library,
+                                module.getContext(), options)
+          .compute(pointer);
   if (!object.bothKnown())
     return {builder.getInt64(0), builder.getInt64(0)};
-  return {builder.CreateNeg(object.Offset), builder.CreateSub(object.Size, object.Offset)};
+  return {builder.CreateNeg(object.Offset),
+          builder.CreateSub(object.Size, object.Offset)};
 }
 
 /// Appends a `NuArray`.
-static void appendArray(IRBuilder<> &builder, const Kernel &kernel, Argument &array, Ranges &ranges, Words &words) {
-  Value *base = kernel.getInput(array);
-  Number zero = ranges.getNumber(builder.getInt64(0));
-  Hull reads(zero), writes(zero), certain(zero);
-  /// The last stretch without gaps that is certainly written.
-  Hull filled(zero);
-  bool isBounded = true;
-  for (const Access &access : kernel.accesses) {
-    if (!is_contained(access.arrays, &array))
-      continue;
-    Range offsets = ranges.getOffsets(access);
-    Value *happens = offsets.low <= offsets.high, *isCertain = builder.CreateAnd(happens, offsets.isExact);
-    Number bytes = zero + static_cast<int64_t>(access.bytes), end = offsets.high + bytes;
-    isBounded &= offsets.hasLow && offsets.hasHigh;
-    certain.add(isCertain, offsets.low, end);
-    if (!isa<StoreInst>(access.inst))
-      reads.add(happens, offsets.low, end);
-    if (!isa<LoadInst>(access.inst))
-      writes.add(happens, offsets.low, end);
-    if (isa<StoreInst>(access.inst)) {
-      Value *fills = builder.CreateAnd(isCertain, offsets.gap <= bytes);
-      filled.begin = offsets.low.ifElse(fills, filled.begin);
-      filled.end = end.ifElse(fills, filled.end);
-    }
-  }
+static void appendArray(IRBuilder<> &builder, Kernel &kernel, Argument &array,
+                        Ranges &ranges, Words &words) {
+  Value *base = kernel.getInput(array), *zero = builder.getInt64(0);
+  std::array<Value *, 2> object = findObject(builder, base);
+  Value *declared = kernel.declaredBytes.lookup_or(base, zero);
+  Reach reach = findReach(kernel, array, ranges);
+  // Reading the indices costs a pass over them, so it is the last resort.
+  std::optional<Ranges> scanning;
+  if (!reach.isBounded && object[1] == zero && declared == zero)
+    reach = findReach(kernel, array, scanning.emplace(kernel, base));
 
   std::string name = kernel.names.lookup(base);
-  words.append({base, builder.CreateGlobalString(name.empty() ? "array" : name)});
-  for (const Hull &hull : {reads, writes, certain})
+  words.append(
+      {base, builder.CreateGlobalString(name.empty() ? "array" : name)});
+  for (const Hull &hull : {reach.reads, reach.writes, reach.certain})
     for (Number bound : {hull.begin, hull.end})
       words.push_back(builder.CreateTrunc(bound.value, builder.getInt64Ty()));
-  append_range(words, findObject(builder, base));
-  Value *isOverwritten = builder.CreateAnd(filled.begin <= writes.begin, writes.end <= filled.end);
-  int64_t flags = isBounded ? 0 : NuArrayUnbounded;
-  words.append({builder.getInt64(0), kernel.declaredBytes.lookup_or(base, builder.getInt64(0)),
-                builder.CreateSelect(isOverwritten, builder.getInt64(flags | NuArrayOverwritten), builder.getInt64(flags))});
+  append_range(words, object);
+  Value *isOverwritten =
+      builder.CreateAnd(reach.filled.begin <= reach.writes.begin,
+                        reach.writes.end <= reach.filled.end);
+  int64_t flags = reach.isBounded ? 0 : NuArrayUnbounded;
+  words.append({zero, declared,
+                builder.CreateSelect(
+                    isOverwritten, builder.getInt64(flags | NuArrayOverwritten),
+                    builder.getInt64(flags))});
 }
 
 static Value *createArrays(Kernel &kernel) {
@@ -118,7 +161,8 @@ static Value *createArrays(Kernel &kernel) {
   Words words;
   for (Argument *array : kernel.getArrays())
     appendArray(builder, kernel, *array, ranges, words);
-  assert(words.size() * sizeof(int64_t) == kernel.getArrays().size() * sizeof(NuArray));
+  assert(words.size() * sizeof(int64_t) ==
+         kernel.getArrays().size() * sizeof(NuArray));
   return createRecord(builder, words);
 }
 
@@ -128,10 +172,14 @@ static CallInst *extract(BasicBlock *start, BasicBlock *end) {
   SetVector<BasicBlock *> blocks;
   blocks.insert(start);
   for (size_t next = 0; next < blocks.size(); ++next)
-    blocks.insert_range(make_filter_range(successors(blocks[next]), [&](BasicBlock *block) { return block != end; }));
+    blocks.insert_range(
+        make_filter_range(successors(blocks[next]),
+                          [&](BasicBlock *block) { return block != end; }));
   Function &host = *start->getParent();
-  Function *launch = CodeExtractor(blocks.getArrayRef(), /*DT=*/nullptr, /*AggregateArgs=*/false, /*BFI=*/nullptr,
-                                   /*BPI=*/nullptr, /*AC=*/nullptr, /*AllowVarArgs=*/false, /*AllowAlloca=*/true,
+  Function *launch = CodeExtractor(blocks.getArrayRef(), /*DT=*/nullptr,
+                                   /*AggregateArgs=*/false, /*BFI=*/nullptr,
+                                   /*BPI=*/nullptr, /*AC=*/nullptr,
+                                   /*AllowVarArgs=*/false, /*AllowAlloca=*/true,
                                    /*AllocationBlock=*/nullptr, "launch")
                          .extractCodeRegion(CodeExtractorAnalysisCache(host));
   launch->addFnAttr(compiledAttribute);
@@ -139,23 +187,28 @@ static CallInst *extract(BasicBlock *start, BasicBlock *end) {
   return cast<CallInst>(launch->user_back());
 }
 
-CallInst *emitLaunch(Kernel &kernel, Entry onThreads, Entry onDevice, Constant *deviceCode, int64_t number) {
+CallInst *emitLaunch(Kernel &kernel, Entry onThreads, Entry onDevice,
+                     Constant *deviceCode, int64_t number) {
   Value *arrays = onDevice.function ? createArrays(kernel) : nullptr;
   IRBuilder<> builder(kernel.site);
   Instruction *forThreads = kernel.site, *forDevice = kernel.site;
   if (onThreads.function && onDevice.function)
-    SplitBlockAndInsertIfThenElse(builder.CreateIsNotNull(createCall(builder, "__nu_has_device", builder.getInt64Ty(), deviceCode)),
-                                  kernel.site->getIterator(), &forDevice, &forThreads);
+    SplitBlockAndInsertIfThenElse(
+        builder.CreateIsNotNull(createCall(builder, "__nu_has_device",
+                                           builder.getInt64Ty(), deviceCode)),
+        kernel.site->getIterator(), &forDevice, &forThreads);
   if (onThreads.function) {
     builder.SetInsertPoint(forThreads);
     createCall(builder, "__nu_run_kernel", builder.getVoidTy(),
-               {createGrid(builder, kernel, onThreads, /*hasArrays=*/true), onThreads.function});
+               {createGrid(builder, kernel, onThreads, /*hasArrays=*/true),
+                onThreads.function});
   }
   if (onDevice.function) {
     builder.SetInsertPoint(forDevice);
     createCall(builder, "__nu_call_kernel", builder.getVoidTy(),
-               {createGrid(builder, kernel, onDevice, /*hasArrays=*/false), deviceCode, builder.getInt64(number),
-                kernel.device, arrays, builder.getInt64(kernel.getArrays().size())});
+               {createGrid(builder, kernel, onDevice, /*hasArrays=*/false),
+                deviceCode, builder.getInt64(number), kernel.device, arrays,
+                builder.getInt64(kernel.getArrays().size())});
   }
   BasicBlock *end = kernel.site->getParent()->splitBasicBlock(kernel.site);
   kernel.site->eraseFromParent();

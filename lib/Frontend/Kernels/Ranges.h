@@ -13,17 +13,29 @@ namespace llvm::nu {
 
 /// A signed 128-bit number that the host computes before a launch.
 struct Number {
-  Number operator+(Number other) const { return {builder, builder->CreateAdd(value, other.value)}; }
-  Number operator-(Number other) const { return {builder, builder->CreateSub(value, other.value)}; }
-  Number operator*(Number other) const { return {builder, builder->CreateMul(value, other.value)}; }
+  Number operator+(Number other) const {
+    return {builder, builder->CreateAdd(value, other.value)};
+  }
+  Number operator-(Number other) const {
+    return {builder, builder->CreateSub(value, other.value)};
+  }
+  Number operator*(Number other) const {
+    return {builder, builder->CreateMul(value, other.value)};
+  }
   Number operator+(int64_t constant) const { return *this + with(constant); }
   Number operator-(int64_t constant) const { return *this - with(constant); }
-  Value *operator<=(Number other) const { return builder->CreateICmpSLE(value, other.value); }
+  Value *operator<=(Number other) const {
+    return builder->CreateICmpSLE(value, other.value);
+  }
   Value *isNonNegative() const { return with(0) <= *this; }
 
-  Number with(int64_t constant) const { return {builder, ConstantInt::getSigned(value->getType(), constant)}; }
+  Number with(int64_t constant) const {
+    return {builder, ConstantInt::getSigned(value->getType(), constant)};
+  }
   /// This number if `condition` holds, and otherwise `other`.
-  Number ifElse(Value *condition, Number other) const { return {builder, builder->CreateSelect(condition, value, other.value)}; }
+  Number ifElse(Value *condition, Number other) const {
+    return {builder, builder->CreateSelect(condition, value, other.value)};
+  }
   Number min(Number other) const { return ifElse(*this <= other, other); }
   Number max(Number other) const { return ifElse(other <= *this, other); }
 
@@ -49,11 +61,15 @@ struct Range {
 /// Interval arithmetic over the conditions that guard each block.
 class Ranges {
 public:
-  explicit Ranges(Kernel &kernel);
+  /// With `scansFor`, the host reads through the arrays of indices, unless that
+  /// pointer is into a resident buffer.
+  explicit Ranges(Kernel &kernel, Value *scansFor = nullptr);
 
   /// The offsets of `access`. They are exact only if it is certain to happen.
   Range getOffsets(const Access &access);
-  Number getNumber(Value *onHost);
+  Number getConstant(int64_t constant) {
+    return getNumber(builder.getInt64(constant));
+  }
 
 private:
   /// A comparison that holds, and those that held before it.
@@ -65,11 +81,12 @@ private:
   /// What is known in a block.
   struct Guard {
     const Fact *facts = nullptr;
-    /// The facts under which the block is certain to run. Null among them stands
-    /// for another kind of condition.
+    /// The facts under which the block is certain to run. Null among them
+    /// stands for another kind of condition.
     SmallVector<const Fact *, 2> needs;
   };
-  /// The index of a loop that counts by one, up to a bound, and has no other exit.
+  /// The index of a loop that counts by one, and tests an invariant bound
+  /// first.
   struct Counter {
     Value *start;
     bool isRising;
@@ -84,6 +101,7 @@ private:
   Value *peel(Value *value);
   Range evaluate(Value *value, const Fact *facts);
   Range evaluateId(Argument &id);
+  Range evaluateLoad(LoadInst &load);
   Range evaluateArithmetic(BinaryOperator &op, Range a, Range b);
   Range evaluateBits(BinaryOperator &op, const Range &a, const Range &b);
   Range evaluatePhi(PHINode &phi);
@@ -91,13 +109,14 @@ private:
   std::optional<Counter> findCounter(PHINode &phi);
   Range getIncoming(PHINode &phi, function_ref<bool(BasicBlock *)> isChosen);
 
-  Number getConstant(int64_t constant) { return getNumber(builder.getInt64(constant)); }
+  Number getNumber(Value *onHost);
   Range getInexact(Number low, Number high, bool isBounded = true);
   Range getFull(Type *type);
   Range fit(Range range, Type *type, bool saturates);
   Range unite(const Range &a, const Range &b);
 
   Kernel &kernel;
+  Value *scansFor;
   IRBuilder<> builder;
   Invariants invariants;
   DominatorTree dominators;
@@ -107,8 +126,9 @@ private:
   std::deque<Fact> allFacts;
   DenseMap<BasicBlock *, Guard> guards;
   DenseMap<std::pair<Value *, const Fact *>, Range> known;
-  /// The ranges of phis, which may be guesses that are being tried.
-  DenseMap<PHINode *, Range> phis;
+  /// The ranges of phis and loads, before any condition narrows them. They may
+  /// rest on guesses that are being tried.
+  DenseMap<Value *, Range> sources;
   SetVector<PHINode *> counters;
   unsigned depth = 0, evaluations = 0;
 };
