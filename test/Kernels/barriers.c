@@ -1,7 +1,7 @@
 // Teams, both barriers and the memory classes, with thousands of groups.
 
 // RUN: %on-threads
-// RUN: %on-threads -O0 -g
+// RUN: %on-threads -O0 -g -ftrivial-auto-var-init=pattern
 // RUN: %if opencl %{ %on-device %}
 
 #include "Inputs/checks.h"

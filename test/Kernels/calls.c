@@ -1,7 +1,7 @@
 // Kernels, the functions that they call, and what may be passed to them.
 
 // RUN: %on-threads
-// RUN: %on-threads -O0 -g
+// RUN: %on-threads -O0 -g -fsanitize=undefined -fsanitize-trap=all
 // RUN: %if opencl %{ %on-device -g %}
 
 #include "Inputs/checks.h"
@@ -168,9 +168,36 @@ static void testGlobals(void) {
   free(entries);
 }
 
+typedef struct {
+  unsigned char red, green, blue;
+} Pixel;
+
+static Pixel tint(Pixel pixel, Pixel by) {
+  return pixel.red % 2
+             ? by
+             : (Pixel){~pixel.blue, pixel.green + by.green, pixel.red};
+}
+
+#pragma nu kernel
+static void tintAll(Pixel *pixels, Pixel by) {
+  pixels[nu_global_id(0)] = tint(pixels[nu_global_id(0)], by);
+}
+
+static void testSmallRecords(Pixel by) {
+  static Pixel pixels[Count], wanted[Count];
+  for (int i = 0; i < Count; ++i) {
+    pixels[i] = (Pixel){draw(), draw(), draw()};
+    wanted[i] = tint(pixels[i], by);
+  }
+#pragma nu call(0, grid(Count), group(32))
+  tintAll(pixels, by);
+  EXPECT_SAME(pixels, wanted, Count);
+}
+
 int main(void) {
   testSaxpy();
   testIds(4);
   testRecords();
   testGlobals();
+  testSmallRecords((Pixel){1, 2, 3});
 }

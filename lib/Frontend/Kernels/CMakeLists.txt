@@ -8,6 +8,7 @@ nu_library(NuKernels
   Kernel.cpp
   Launch.cpp
   LowerKernels.cpp
+  OddIntegers.cpp
   Outline.cpp
   Pointers.cpp
   Ranges.cpp

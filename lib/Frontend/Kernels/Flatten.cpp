@@ -3,6 +3,7 @@
 #include "Kernel.h"
 
 #include "../PreparedFunction.h"
+#include "../Probes.h"
 
 #include "Nu/Dialect/DeviceOps.h"
 #include "Nu/Frontend/Markers.h"
@@ -167,6 +168,13 @@ static uint64_t countBytes(const AllocaInst &variable) {
 
 static void bindMemoryClasses(Kernel &kernel) {
   auto placeInGroup = [&](Value &address, const AllocaInst &variable) {
+    // Under `-ftrivial-auto-var-init`, each work-item would clear it.
+    for (Instruction *inst : collect<Instruction>(*kernel.body))
+      if (inst->hasMetadata(LLVMContext::MD_annotation) &&
+          inst->mayWriteToMemory() &&
+          getUnderlyingObject(inst->getOperand(isa<StoreInst>(inst))) ==
+              &address)
+        inst->eraseFromParent();
     IRBuilder<> builder(&*kernel.body->front().getFirstInsertionPt());
     address.replaceAllUsesWith(builder.CreateInBoundsPtrAdd(
         kernel.getGroupMemory(), builder.getInt64(kernel.groupMemoryBytes)));
@@ -400,6 +408,7 @@ LogicalResult flatten(Kernel &kernel, SmallPtrSetImpl<Function *> &inlined,
   passWideInputsInWords(kernel);
   if (failed(Inliner(*kernel.body, inlined, refusals).run()))
     return failure();
+  removeProbes(*kernel.body);
   bindIds(kernel);
   bindMemoryClasses(kernel);
   if (failed(readMarkers(kernel, refusals)))
@@ -412,6 +421,7 @@ LogicalResult flatten(Kernel &kernel, SmallPtrSetImpl<Function *> &inlined,
   for (MemIntrinsic *fill : collect<MemIntrinsic>(*kernel.body))
     if (!isa<MemMoveInst>(fill))
       expandIntoLoop(*fill);
+  widenOddIntegers(*kernel.body);
   settleArithmetic(*kernel.body);
   return checkOperations(*kernel.body, refusals);
 }

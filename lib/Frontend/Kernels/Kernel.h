@@ -34,7 +34,9 @@ struct Kernel {
   /// `body` and to its parameters do not survive this.
   Value *addInput(Value *value);
   /// What the host passes. Null for an id, and for the work-group memory.
-  Value *getInput(const Argument &parameter) const { return inputs[parameter.getArgNo()]; }
+  Value *getInput(const Argument &parameter) const {
+    return inputs[parameter.getArgNo()];
+  }
   Argument *getId(Id id, unsigned axis) const {
     return body->getArg(firstId + static_cast<unsigned>(id) * axes + axis);
   }
@@ -44,7 +46,9 @@ struct Kernel {
   /// The host's numbers that the body, or the code around it, needs.
   SetVector<Value *> getScalars() const;
   /// The arguments of the body, given its ids and how to get the host's values.
-  SmallVector<Value *> getArguments(ArrayRef<Value *> ids, Value *groupMemory, function_ref<Value *(Value *)> lookUp) const;
+  SmallVector<Value *>
+  getArguments(ArrayRef<Value *> ids, Value *groupMemory,
+               function_ref<Value *(Value *)> lookUp) const;
   /// Such as "heat.c:12".
   std::string getLocation() const;
 
@@ -61,8 +65,8 @@ struct Kernel {
 
   bool hasBarrier = false, hasGlobalBarrier = false;
   uint64_t groupMemoryBytes = 0;
-  /// The calls of `markers::extent` that were in the body, as the host's pointer
-  /// and number of bytes.
+  /// The calls of `markers::extent` that were in the body, as the host's
+  /// pointer and number of bytes.
   DenseMap<Value *, Value *> declaredBytes;
   /// The host's pointers that are images, and their names in the body.
   SmallPtrSet<Value *, 2> images;
@@ -87,13 +91,14 @@ CallInst *findLaunchedCall(CallInst &marker);
 /// a body of its own.
 LogicalResult outline(CallInst &marker, Kernel &kernel, Refusals &refusals);
 
-/// Inlines all calls, adding the callees to `inlined`, and binds the ids and the
-/// memory classes. Refuses what no device can run.
-LogicalResult flatten(Kernel &kernel, SmallPtrSetImpl<Function *> &inlined, Refusals &refusals);
+/// Inlines all calls, adding the callees to `inlined`, and binds the ids and
+/// the memory classes. Refuses what no device can run.
+LogicalResult flatten(Kernel &kernel, SmallPtrSetImpl<Function *> &inlined,
+                      Refusals &refusals);
 
-/// Leaves no pointer but a parameter or a variable plus a number of bytes, right
-/// before its access. So every address space is known, and only numbers live
-/// across barriers.
+/// Leaves no pointer but a parameter or a variable plus a number of bytes,
+/// right before its access. So every address space is known, and only numbers
+/// live across barriers.
 LogicalResult resolvePointers(Kernel &kernel, Refusals &refusals);
 
 /// A copy of a body that stops at barriers. It has two more parameters: the
@@ -120,14 +125,20 @@ Entry buildDeviceKernel(const Kernel &kernel, Module &device);
 
 /// Replaces the marker with a call of a new function that launches on either
 /// or both of the entries. Returns that call.
-CallInst *emitLaunch(Kernel &kernel, Entry onThreads, Entry onDevice, Constant *deviceCode, int64_t number);
+CallInst *emitLaunch(Kernel &kernel, Entry onThreads, Entry onDevice,
+                     Constant *deviceCode, int64_t number);
 
 /// The function of <math.h> that `call` amounts to, if kernels may call it.
 std::optional<mlir::nu::MathFunction> findMathFunction(const CallBase &call);
 
+/// Rewrites the integers that small records travel in, such as `i24`, which
+/// SPIR-V lacks.
+void widenOddIntegers(Function &body);
+
 /// The functions of <nu.h> for a work-item: the ids, then the sizes.
-constexpr StringLiteral itemFunctions[] = {"nu_global_id",   "nu_local_id",   "nu_group_id",
-                                           "nu_global_size", "nu_local_size", "nu_group_count"};
+constexpr StringLiteral itemFunctions[] = {"nu_global_id",  "nu_local_id",
+                                           "nu_group_id",   "nu_global_size",
+                                           "nu_local_size", "nu_group_count"};
 
 } // namespace llvm::nu
 
