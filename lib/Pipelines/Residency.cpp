@@ -3,6 +3,7 @@
 #include "Residency.h"
 
 #include "Nu/Dialect/DeviceOps.h"
+#include "Nu/Dialect/KernelOps.h"
 #include "Nu/Dialect/Utils.h"
 
 using namespace mlir;
@@ -44,7 +45,10 @@ static void protect(Block &block, SmallVectorImpl<Span> &regions) {
       OpBuilder after(&block, std::next(op.getIterator()));
       regions.push_back({start, after.clone(*start)});
       isOnHost = false;
-    } else if (op.getNumRegions() && contains<RegionOp, func::CallOp>(&op)) {
+    } else if (isa<CallOp, TeamOp>(op)) {
+      isOnHost = false;
+    } else if (op.getNumRegions() &&
+               contains<RegionOp, func::CallOp, CallOp, TeamOp>(&op)) {
       for (Region &region : op.getRegions())
         for (Block &inner : region)
           protect(inner, regions);

@@ -126,6 +126,23 @@ static void createOpenCLBarrier(IRBuilder<> &builder) {
   call->setConvergent();
 }
 
+/// The back end makes `zext(trunc(x))` a mask of `x`, and forgets to convert
+/// that.
+static void maskBeforeConverting(Function &kernel) {
+  for (Instruction &inst : make_early_inc_range(instructions(kernel))) {
+    auto *narrow =
+        isa<ZExtInst>(inst) ? dyn_cast<TruncInst>(inst.getOperand(0)) : nullptr;
+    if (!narrow)
+      continue;
+    IRBuilder<> builder(&inst);
+    Value *kept = builder.CreateAnd(
+        narrow->getOperand(0),
+        maskTrailingOnes<uint64_t>(narrow->getType()->getScalarSizeInBits()));
+    inst.replaceAllUsesWith(builder.CreateZExtOrTrunc(kept, inst.getType()));
+    inst.eraseFromParent();
+  }
+}
+
 static Expected<std::string> emitSpirv(Module &module, TargetMachine &target) {
   SmallVector<AtomicRMWInst *> updates;
   for (Function &kernel : module)
@@ -137,6 +154,7 @@ static Expected<std::string> emitSpirv(Module &module, TargetMachine &target) {
   // The driver optimises. LLVM's other passes make integer widths and
   // intrinsics that SPIR-V lacks, or that PoCL does, such as adds with carry.
   optimize(module, target, "function(early-cse,sroa,early-cse,adce)");
+  for_each(module, maskBeforeConverting);
   target.setOptLevel(CodeGenOptLevel::None);
   return generateCode(module, target);
 }

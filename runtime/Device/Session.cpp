@@ -39,13 +39,20 @@ State *Session::operator->() const { return state; }
 
 bool Session::isOpenOnThisThread() { return isOpen; }
 
+static void finishKernels() {
+  if (isOpen)
+    return;
+  Session session;
+  for (Mirror &mirror : session->memory.mirrors)
+    if (!mirror.queue.getDevice().isInherited)
+      mirror.queue.finish();
+}
+
 void nurt::waitAtExit() {
-  [[maybe_unused]] static int registered = atexit([] {
-    if (isOpen)
-      return;
-    Session session;
-    for (Mirror &mirror : session->memory.mirrors)
-      if (!mirror.queue.getDevice().isInherited)
-        mirror.queue.finish();
-  });
+  [[maybe_unused]] static int registered = atexit(finishKernels);
+  // A driver that is still compiling registers later handlers, which run
+  // earlier. The exiting thread's own destructors come before them all.
+  static thread_local struct Waiter {
+    ~Waiter() { finishKernels(); }
+  } waiter;
 }

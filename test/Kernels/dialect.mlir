@@ -6,6 +6,9 @@
 // RUN: nu-translate %s --nu-arch=gfx90a --target=cuda,hip,cpu --emit=object -o %t.o
 // RUN: %if opencl %{ nu-translate %s --target=opencl -o %t && %t --rounds=5 %}
 
+// RUN: not nu-translate %s --emit=ptx -o %t.ptx 2>&1 | FileCheck %s --check-prefix=BOTH
+// BOTH: explicit kernels and offloaded nests make two files of kernels
+
 !ints = memref<?xi32>
 
 memref.global "private" @rounds : memref<index> = dense<1>

@@ -121,27 +121,30 @@ int main(int argc, char **argv) {
     return fail(options.input, "cannot read: " + input.getError().message());
 
   llvm::LLVMContext context;
-  std::string image;
-  std::unique_ptr<llvm::Module> module =
-      translate(std::move(*input),
-                {.optimize = options.automatic == Switch::On,
-                 .report = options.report,
-                 .schedule = options.schedule,
-                 .writeSchedule = options.writeSchedule,
-                 .devices = *devices,
-                 .observeImage = [&](StringRef code) { image = code; }},
-                **target, context);
+  SmallVector<std::string> images;
+  std::unique_ptr<llvm::Module> module = translate(
+      std::move(*input),
+      {.optimize = options.automatic == Switch::On,
+       .report = options.report,
+       .schedule = options.schedule,
+       .writeSchedule = options.writeSchedule,
+       .devices = *devices,
+       .observeImage = [&](StringRef code) { images.emplace_back(code); }},
+      **target, context);
   if (!module)
     return EXIT_FAILURE;
   bool isImage = options.format >= Format::Ptx;
-  if (isImage && image.empty())
+  if (isImage && images.size() > 1)
+    return fail(options.input, "explicit kernels and offloaded nests make two "
+                               "files of kernels; compile them apart");
+  if (isImage && images.empty())
     return fail(options.input,
                 "no nest has become a kernel; --nu-report says why");
   OutputKind kind = isImage
                         ? OutputKind::Object
                         : static_cast<OutputKind>(options.format.getValue());
   llvm::Expected<std::string> contents =
-      isImage ? image : compile(*module, **target, kind);
+      isImage ? images.front() : compile(*module, **target, kind);
   if (!contents)
     return fail(options.input, toString(contents.takeError()));
   if (llvm::Error error = writeOutput(options.output, *contents, kind))

@@ -222,7 +222,8 @@ static LogicalResult readMarkers(Kernel &kernel, Refusals &refusals) {
       call->setCannotMerge();
     } else if (name == markers::image || name == markers::extent) {
       call->setOnlyAccessesInaccessibleMemory();
-    } else if (call->isLifetimeStartOrEnd() ||
+    } else if (name.starts_with("__nu_write_back") ||
+               call->isLifetimeStartOrEnd() ||
                isa<NoAliasScopeDeclInst>(call) || !directive.empty() ||
                is_contained({markers::assume, markers::local,
                              markers::privateToItem, markers::cut,
