@@ -180,11 +180,16 @@ void PreparedFunction::normalizeLoops() {
     formLCSSARecursively(*nest, dominators, &loops, nullptr);
   }
   bailouts.cut(loops);
+  auto exits = map_to_vector(preorder, std::mem_fn(&Loop::getUniqueExitBlock));
+  // A bailout belongs to the block with its branch, which splitting changes.
+  bailouts.restore();
   dominators.recalculate(copy);
   // A candidate ends with the phis of its last loop's exit.
-  for (Loop *loop : preorder)
-    if (BasicBlock *exit = loop->getUniqueExitBlock(); exit && !exit->isEHPad())
+  for (BasicBlock *exit : exits)
+    if (exit && !exit->isEHPad())
       SplitBlock(exit, exit->getFirstNonPHIIt(), &dominators, &loops);
+  bailouts.cut(loops);
+  dominators.recalculate(copy);
 }
 
 /// Moves a loop's bound, such as `rows[i + 1]`, in front of it. The header runs
