@@ -4,7 +4,6 @@
 #include "StatementEditor.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::nu;
@@ -102,8 +101,8 @@ bool Recurrence::visit(Operation *op) {
     return holdsLate;
   }
 
-  SetVector<Value> operands(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), operands);
+  SetVector<Value> operands;
+  addUsedValues(op, operands);
   SmallVector<const Access *> accesses;
   for (const Access &access : statement.accesses) {
     if (!access.op || !op->isAncestor(access.op))

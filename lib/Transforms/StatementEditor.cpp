@@ -254,3 +254,12 @@ const Statement *StatementEditor::finish(int offset) {
     return nullptr;
   return addStatement(model, restrictTo(edited, edited.domain));
 }
+
+void nu::addUsedValues(Operation *op, SetVector<Value> &values) {
+  op->walk<WalkOrder::PreOrder>([&](Operation *user) {
+    for (Value operand : user->getOperands())
+      if (Operation *owner = operand.getParentBlock()->getParentOp();
+          !owner || !op->isAncestor(owner))
+        values.insert(operand);
+  });
+}

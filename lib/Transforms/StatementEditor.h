@@ -109,6 +109,10 @@ private:
   bool hasChanged = false;
 };
 
+/// Adds the values from outside that `op` and its regions use. Upstream's
+/// function for this needs an operation that is part of a function.
+void addUsedValues(Operation *op, SetVector<Value> &values);
+
 } // namespace mlir::nu
 
 #endif // NU_LIB_TRANSFORMS_STATEMENTEDITOR_H

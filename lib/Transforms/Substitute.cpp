@@ -2,8 +2,6 @@
 
 #include "Forwarding.h"
 
-#include "mlir/Transforms/RegionUtils.h"
-
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -20,8 +18,7 @@ static Statement sliceExpression(const Use &write) {
                       [&](Value result) { return needed.contains(result); }))
       continue;
     slice.ops.insert(slice.ops.begin(), op);
-    needed.insert_range(op->getOperands());
-    getUsedValuesDefinedAbove(op->getRegions(), needed);
+    addUsedValues(op, needed);
   }
   llvm::erase_if(slice.accesses, std::mem_fn(&Access::isWrite));
   slice.accesses.push_back({.isWrite = true, .value = write.access->value});
