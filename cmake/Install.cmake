@@ -3,7 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 
-set(programs nu-cc nu-c++ nu-fc nu-devices nu-opt nu-translate)
+set(programs nu-cc nu-c++ nu-fc nu-devices nu-opt nu-translate nu-tune)
 set(plugins NuPlugin NuClangPlugin)
 set_target_properties(${programs} ${plugins} NuCompiler PROPERTIES
   INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
@@ -79,4 +79,7 @@ set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-22, lld-22, libmlir-22, libomp-22-dev, \
 python3 (>= 3.${Python3_VERSION_MINOR}), python3 (<< 3.${next_python}), \
 python3-numpy")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "flang-22, libmlir-22-dev, libpolly-22-dev")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
+  ${PROJECT_SOURCE_DIR}/cmake/debian/postinst
+  ${PROJECT_SOURCE_DIR}/cmake/debian/prerm)
 include(CPack)

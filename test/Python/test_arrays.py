@@ -314,3 +314,13 @@ def test_expressions_keep_the_order_of_their_operands():
 
     a, b = np.asfortranarray(numbers(30, 20)), numbers(30, 20, seed=1)
     assert agree(turn, a, b, rtol=1e-14)[0].flags.f_contiguous
+
+
+def test_masks_of_another_size():
+    @nu.jit
+    def clear(a, b):
+        a[b > 0] = 0
+        return a[b < 0]
+
+    for size in (5, 4, 0):
+        agree(clear, numbers(5), numbers(size))

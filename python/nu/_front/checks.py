@@ -199,11 +199,9 @@ def ensure_order(
     check(b, holds, kind, message, *values, may_wait=may_wait)
 
 
-def ensure_equal(
-    b: Builder, x: Poly, y: Poly, message: str, kind: Failure = ValueError
-) -> None:
+def ensure_equal(b: Builder, x: Poly, y: Poly, message: str) -> None:
     if not assume_equal(b, x, y):
-        check(b, equal(b, x, y), kind, message, x, y)
+        check(b, equal(b, x, y), ValueError, message, x, y)
 
 
 def raise_deferred(b: Builder, loop: Block) -> None:

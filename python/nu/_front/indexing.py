@@ -7,11 +7,14 @@ from typing import Any
 from . import scalars
 from .arrays import SIZE_BITS, Array, Axis, Filtered, Lazy, Tensor, element, load, store
 from .checks import (
+    Truth,
+    as_bit,
     assume,
+    assume_equal,
     at_most,
     both,
     check,
-    ensure_equal,
+    either,
     equal,
     likely,
     opposite,
@@ -32,6 +35,7 @@ from .nests import (
     key_of,
     settle,
     sweep,
+    when,
 )
 from .numbers import (
     Number,
@@ -40,6 +44,8 @@ from .numbers import (
     for_element,
     is_number,
     kind_of,
+    make,
+    parts,
     to_poly,
 )
 from .polynomial import Poly, bounded, choose, extremum, quotient
@@ -235,12 +241,26 @@ def _as_mask(b: Builder, array: Tensor, index: Any) -> Tensor | None:
         raise b.refusal(
             "a mask of another rank than its array", "use np.where, or a loop"
         )
+    matches: Truth = True
     for own, wanted in zip(index.shape, array.shape, strict=True):
-        message = "boolean index of size {} did not match an axis of size {}"
-        ensure_equal(b, own, wanted, message, IndexError)
-    return Lazy(
-        index.kind, array.shape, lambda at: element(b, index, at), key_of(index)
-    )
+        if not assume_equal(b, own, wanted):
+            # NumPy lets an empty mask pass, and select nothing.
+            fits = either(b, equal(b, own, wanted), equal(b, own, Poly()))
+            message = "boolean index of size {} did not match an axis of size {}"
+            check(b, fits, IndexError, message, own, wanted)
+            matches = both(b, matches, equal(b, own, wanted))
+
+    def read(at: Index) -> Number:
+        nothing = [as_bit(b, False)]
+        found = when(
+            b,
+            likely(b, matches),
+            lambda: list(parts(b, element(b, index, at))),
+            nothing,
+        )
+        return make(index.kind, *found)
+
+    return Lazy(index.kind, array.shape, read, key_of(index))
 
 
 def _get_from_sequence(b: Builder, items: tuple[Any, ...], index: Any) -> Any:
