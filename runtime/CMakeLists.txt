@@ -4,7 +4,7 @@ add_subdirectory(Device)
 # It includes no system header, so that no cross toolchain is needed.
 
 set(sources Checks.c Config.c Cores.c Kernels.c Launch.c Offload.c OpenMP.c
-  Parallel.c Rows.c Scratch.c Stats.c)
+  Parallel.c Rows.c Scratch.c Stats.c Timers.c)
 set(headers Config.h Device/Abi.h Kernels.h Linux.h Runtime.h Threads.h)
 set(flags -std=c23 -O2 -Wall -Wextra -fPIC -nostdlibinc -fno-stack-protector
   -fno-vectorize -fno-unroll-loops)

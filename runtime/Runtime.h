@@ -39,6 +39,13 @@ typedef struct {
 /// if finding out would take too long beside `work` statements.
 int64_t __nu_rows_are_apart(const Rows *arrays, int64_t count, int64_t work);
 
+/// For `--nu-profile`. A nest's time leaves out that of timed nests inside it.
+/// Saving adds a line to the file that `NU_PROFILE` names, or to `nu.profile`.
+typedef struct Timer Timer;
+int64_t __nu_start_timer(void);
+void __nu_stop_timer(Timer *timer, int64_t start);
+void __nu_save_timer(const Timer *timer, const char *nest);
+
 /// Count for `NU_STATS`.
 void __nu_count_fallback(void);
 void __nu_count_launch(void);

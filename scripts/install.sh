@@ -12,7 +12,12 @@ build)
     rocm-device-libs
   )
   ;;
-check) packages=(pkgconf gcc graphviz libclang-rt-22-dev ocl-icd-libopencl1 python3-venv spirv-tools) ;;
+check)
+  packages=(
+    chromium-headless-shell gcc graphviz libclang-rt-22-dev ocl-icd-libopencl1
+    pkgconf python3-venv spirv-tools
+  )
+  ;;
 bench) packages=(gcc libopenblas-dev) ;;
 lint) packages=(clang-format-22 clang-tidy-22 git python3-venv) ;;
 *)

@@ -77,6 +77,9 @@ config.substitutions += [
     ("%build", config.nu_binary_dir),
 ]
 
+if shutil.which("chromium-headless-shell"):
+    config.available_features.add("browser")
+
 # Optional parts of the vendors' toolkits.
 if shutil.which("ptxas"):
     config.available_features.add("ptxas")

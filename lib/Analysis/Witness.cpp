@@ -141,5 +141,7 @@ Remark nu::describeWitness(const Statement &source, const Statement &sink,
               verb(conflict.source, !conflict.source->isConditional), cell,
               second,
               verb(conflict.sink, isExact && !conflict.sink->isConditional),
-              parameters)};
+              parameters),
+          {},
+          /*dependsOnBounds=*/true};
 }

@@ -13,6 +13,8 @@ struct Attempt {
 
   Candidate candidate;
   std::optional<Preamble> preamble;
+  /// The dependences as raised, in SVG, if they are wanted.
+  std::string picture;
   std::variant<mlir::nu::raising::RaisedCandidate, Obstacle> result;
 };
 

@@ -15,6 +15,7 @@ nu_library(NuFrontend
   Fortran/Subscripts.cpp
   Fortran/Temporaries.cpp
   FunctionObstacles.cpp
+  FunctionOptimizer.cpp
   Hoister.cpp
   Induction.cpp
   LastValues.cpp
@@ -36,8 +37,10 @@ nu_library(NuFrontend
   RaiseRows.cpp
   Report.cpp
   RowLookups.cpp
+  Sarif.cpp
   SourceNames.cpp
   Tidy.cpp
+  Timers.cpp
   TrimDebugInfo.cpp
   UnrollShortLoops.cpp
   UnswapPointers.cpp

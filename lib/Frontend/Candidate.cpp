@@ -32,8 +32,12 @@ Obstacle explainUnknownCount(Loop &loop) {
   loop.getExitingBlocks(exiting);
   if (exiting.size() > 1)
     return {exiting.back()->getTerminator()->getDebugLoc(),
-            "it can be left early", &loop};
-  return {{}, "its number of iterations is not known when it starts", &loop};
+            "it can be left early", &loop,
+            "test for the exit before or after the loop"};
+  return {{},
+          "its number of iterations is not known when it starts",
+          &loop,
+          "count towards a bound that the loop does not change"};
 }
 
 static std::optional<Obstacle> checkShape(Loop &nest) {
@@ -84,7 +88,9 @@ static CallBase *findOpaqueCall(Loop &nest) {
 std::optional<Obstacle> Candidate::analyze() {
   for (Loop *nest : nests) {
     if (CallBase *call = findOpaqueCall(*nest))
-      return Obstacle{call->getDebugLoc(), describeCall(*call)};
+      return Obstacle{call->getDebugLoc(), describeCall(*call), nullptr,
+                      "move the call out of the nest, or define a small callee "
+                      "in this file"};
     if (std::optional<Obstacle> obstacle = checkShape(*nest))
       return obstacle;
   }

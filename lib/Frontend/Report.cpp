@@ -5,6 +5,8 @@
 #include "Raise.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 
 #include <map>
@@ -41,8 +43,46 @@ Remark explain(const Obstacle &obstacle, const Directive &directive,
 
 void Report::show(DiagnosticSeverity severity, const Remark &remark) {
   hasErrors |= severity == DS_Error;
-  if (shown.emplace(remark.loc.getAsOpaquePointer(), remark.text).second)
-    send(severity, remark);
+  if (!shown.emplace(remark.loc.getAsOpaquePointer(), remark.text).second)
+    return;
+  messages.emplace_back(severity, remark);
+  send(severity, remark);
+}
+
+SmallVector<Remark> Report::getRemarks() const {
+  SmallVector<Remark> remarks;
+  for (const Fate &fate : fates)
+    remarks.append(fate.remarks);
+  return remarks;
+}
+
+std::string Span::getKey() const {
+  return formatv("{0}:{1}:{2}", file, line, column);
+}
+
+Span findSpan(ArrayRef<Loop *> run, mlir::MLIRContext &context) {
+  DebugLoc start = run.front()->getStartLoc();
+  auto place = dyn_cast<mlir::FileLineColLoc>(
+      mlir::nu::raising::getLocation(start, context));
+  if (!place || place.getLine() == 0)
+    return {};
+  SmallString<128> path(place.getFilename());
+  // clang names a file from the folder that it shares with the current one.
+  if (!sys::fs::exists(path))
+    sys::path::make_absolute(start->getDirectory(), path);
+  (void)sys::fs::make_absolute(path);
+  sys::path::remove_dots(path);
+  Span span{path.str().str(), place.getLine(), place.getColumn(),
+            place.getLine()};
+  for (Loop *nest : run)
+    for (BasicBlock *block : nest->blocks())
+      for (Instruction &inst : *block)
+        if (DebugLoc loc = inst.getDebugLoc();
+            loc && loc.getInlinedAt() == start.getInlinedAt() &&
+            loc->getFile() == start->getFile() &&
+            loc.getLine() > span.lastLine && place.getLine() == start.getLine())
+          span.lastLine = loc.getLine();
+  return span;
 }
 
 void Report::send(DiagnosticSeverity severity, const Remark &remark) {

@@ -20,6 +20,29 @@ mlir::nu::Remark explain(const Obstacle &obstacle, const Loop &nest,
 mlir::nu::Remark explain(const Obstacle &obstacle, const Directive &directive,
                          mlir::MLIRContext &context);
 
+/// The lines of a nest, or of a run of nests. Line 0 is nowhere.
+struct Span {
+  /// What a profile calls the nest.
+  std::string getKey() const;
+
+  /// An absolute path.
+  std::string file;
+  unsigned line = 0, column = 0, lastLine = 0;
+};
+
+Span findSpan(ArrayRef<Loop *> run, mlir::MLIRContext &context);
+
+/// What became of a nest.
+struct Fate {
+  Span span;
+  bool isOptimized = false;
+  SmallVector<mlir::nu::Remark> remarks;
+  /// What to try next.
+  StringRef advice;
+  /// Its dependences in SVG, if they were drawn.
+  std::string picture;
+};
+
 /// What the user is told about a module.
 class Report {
 public:
@@ -32,7 +55,11 @@ public:
   void show(DiagnosticSeverity severity, const mlir::nu::Remark &remark);
 
   /// For `--nu-report`.
-  SmallVector<mlir::nu::Remark> remarks;
+  SmallVector<mlir::nu::Remark> getRemarks() const;
+
+  std::vector<Fate> fates;
+  /// What was shown.
+  std::vector<std::pair<DiagnosticSeverity, mlir::nu::Remark>> messages;
   bool hasErrors = false;
 
 private:

@@ -2,6 +2,7 @@
 
 #include "Tidy.h"
 
+#include "Bailouts.h"
 #include "DirectedLoops.h"
 #include "Effects.h"
 #include "Fortran/Fortran.h"
@@ -270,6 +271,9 @@ static void promote(StoreInst &count, ArrayRef<Instruction *> accesses,
     return;
   // Another thread may own a global that the loop happens to leave alone.
   for (StoreInst *store : promoter.stores) {
+    // A branch would hide that the program ends here.
+    if (isDoomed(store->getParent()))
+      continue;
     IRBuilder<> builder(store);
     Value *differs = builder.CreateFreeze(
         builder.CreateICmpNE(store->getValueOperand(), promoter.first));

@@ -85,7 +85,12 @@ Refusal ScheduleFile::read(StringRef path, MLIRContext *context) {
     return Remark{UnknownLoc::get(context),
                   llvm::formatv("cannot read the schedule file '{0}': {1}",
                                 path, buffer.getError().message())};
-  StringRef rest = (*buffer)->getBuffer();
+  return parse((*buffer)->getBuffer(), path, context);
+}
+
+Refusal ScheduleFile::parse(StringRef text, StringRef path,
+                            MLIRContext *context) {
+  StringRef rest = text;
   rest.consume_front("\xEF\xBB\xBF");
   bool hasVersion = false;
   for (unsigned number = 1; !rest.empty(); ++number) {

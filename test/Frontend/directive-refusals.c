@@ -26,7 +26,7 @@ void opaque(int n, double *a) {
 // expected-error@+1 {{cannot apply 'parallel' to this loop: it calls 'show'}}
 #pragma nu parallel
   for (int i = 0; i < n; i++)
-    show(a[i]); // expected-note {{here}}
+    show(a[i]); // expected-note {{move the call out of the nest}}
 }
 
 void rowPointers(int n, double **a, const int *order) {

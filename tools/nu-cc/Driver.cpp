@@ -34,7 +34,9 @@ static constexpr StringLiteral ownOptions[] = {
     "--nu-format=text|dot|svg",
     ("--nu-print=raised|scheduled|model|dependences|lattice|dataflow|cfg|calls|"
      "pointers|effects"),
+    "--nu-profile",
     "--nu-report",
+    "--nu-sarif=FOLDER",
     "--nu-schedule=FILE",
     "--nu-target=TARGETS",
     "--nu-tune",

@@ -21,6 +21,11 @@ enum class Switch { Off, On };
 static cl::opt<bool> report("nu-report",
                             cl::desc("Say what became of each nest"));
 
+static cl::opt<bool> profiles("nu-profile",
+                              cl::desc("Have the program time its nests"));
+static cl::opt<std::string>
+    sarifFolder("nu-sarif", cl::desc("Folder for the report as SARIF"));
+
 static cl::opt<Switch>
     automatic("nu-auto", cl::desc("Schedule the nests that have no directives"),
               cl::init(Switch::On),
@@ -97,6 +102,8 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
       .hasDeviceLibrary = targets.haveMathLibrary(),
       .checksAssumptions = checksAssumptions,
       .report = report,
+      .profiles = profiles,
+      .sarifFolder = sarifFolder,
       .schedule = schedule,
       .writeSchedule = writeSchedule,
       .print = stage,

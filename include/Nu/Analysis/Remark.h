@@ -16,6 +16,8 @@ struct Remark {
   Location loc;
   std::string text;
   std::vector<Remark> notes;
+  /// Whether the bounds of loops around the region might make it untrue.
+  bool dependsOnBounds = false;
 };
 
 /// Why something cannot be done, or nothing if it can.

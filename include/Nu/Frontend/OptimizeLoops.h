@@ -31,6 +31,10 @@ struct OptimizeLoopsOptions {
   bool checksAssumptions = false;
   /// Whether to say on stderr what became of each nest.
   bool report = false;
+  /// Whether the program is to time each nest that the report names.
+  bool profiles = false;
+  /// Where to write the report and the messages as SARIF, if anywhere.
+  std::string sarifFolder;
   /// Schedule files to replay and to write, if any.
   std::string schedule, writeSchedule;
   Stage print = Stage::None;

@@ -33,6 +33,7 @@ struct NestSchedule {
 struct ScheduleFile {
   /// Errors are located in the file.
   Refusal read(StringRef path, MLIRContext *context);
+  Refusal parse(StringRef text, StringRef path, MLIRContext *context);
   /// What was read keeps its text.
   void print(raw_ostream &stream) const;
 

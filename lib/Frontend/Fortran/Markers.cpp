@@ -56,7 +56,11 @@ static void nameSource(Module &module) {
                                  MDString::get(module.getContext(), text));
       break;
     }
-    module.setSourceFileName(file->getFilename());
+    sys::path::remove_dots(path);
+    StringRef name = path;
+    if (SmallString<128> here; !sys::fs::current_path(here))
+      name.consume_front((here + "/").str());
+    module.setSourceFileName(name);
   }
 }
 

@@ -99,7 +99,7 @@ public:
   SmallVector<LoopId> getLoopsAt(LoopId root, unsigned position) const;
 
 private:
-  bool refuse(LoopId loop, const Twine &reason);
+  bool refuse(LoopId loop, const Twine &reason, bool dependsOnBounds = false);
   bool dispatch(const Request &request, LoopId root);
   bool applyToBand(const Request &request, LoopId root);
   bool applyToEachLevel(const Request &request, LoopId root);

@@ -36,8 +36,8 @@ SmallVector<LoopId> Director::getLoopsAt(LoopId root, unsigned position) const {
   return loops.takeVector();
 }
 
-bool Director::refuse(LoopId loop, const Twine &reason) {
-  refusal = Remark{schedule[loop].loc, reason.str()};
+bool Director::refuse(LoopId loop, const Twine &reason, bool dependsOnBounds) {
+  refusal = Remark{schedule[loop].loc, reason.str(), {}, dependsOnBounds};
   return false;
 }
 
@@ -103,7 +103,8 @@ bool Director::inlineNest(LoopId loop, bool isWherePossible) {
   if (!trips && !isWherePossible)
     return refuse(loop,
                   "the number of iterations of loop '" + schedule[loop].name +
-                      "' has no constant bound; 'varies' can give it one");
+                      "' has no constant bound; 'varies' can give it one",
+                  /*dependsOnBounds=*/true);
   int64_t factor =
       llvm::divideCeilSigned(trips.value_or(1), schedule[loop].unrollFactor);
   return (factor == 1 ||

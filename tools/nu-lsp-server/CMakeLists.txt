@@ -1,0 +1,1 @@
+nu_tool(nu-lsp-server nu-lsp-server.cpp ScheduleServer.cpp LINK NuPipelines)
