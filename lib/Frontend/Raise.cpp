@@ -10,27 +10,19 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::nu;
 using namespace mlir::nu::raising;
 using llvm::nu::Obstacle;
 
-/// flang keeps only the last part of a path in the name of a file.
 static std::string getPath(const llvm::DILocation &place) {
   const llvm::DICompileUnit *unit =
       place.getScope()->getSubprogram()->getUnit();
-  if (!unit || !unit->getProducer().contains("flang version"))
-    return place.getFilename().str();
-  SmallString<128> path(place.getDirectory()), here;
-  llvm::sys::path::append(path, place.getFilename());
-  llvm::sys::path::remove_dots(path);
-  StringRef relative = path;
-  if (!llvm::sys::fs::current_path(here))
-    relative.consume_front((here + "/").str());
-  return relative.str();
+  return unit && place.getFile() &&
+                 unit->getProducer().contains("flang version")
+             ? llvm::nu::getFortranPath(*place.getFile())
+             : place.getFilename().str();
 }
 
 Location raising::getLocation(const llvm::DebugLoc &loc, MLIRContext &context) {

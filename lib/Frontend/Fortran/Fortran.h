@@ -6,6 +6,7 @@
 #include "Nu/Frontend/Message.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 
 namespace llvm::nu {
 
@@ -14,6 +15,10 @@ bool isFortran(const Module &module);
 /// Names the user's source in `module`, in place of flang's placeholder and of
 /// nu-fc's copy, and turns the calls of FortranMarkers.h into plain markers.
 void adoptFortranModule(Module &module);
+
+/// The path of `file` from the current folder. flang's name for it may be only
+/// the last part.
+std::string getFortranPath(const DIFile &file);
 
 /// Shows a message as flang would, which has no way to place those of a pass.
 void printFortranMessage(const Message &message);

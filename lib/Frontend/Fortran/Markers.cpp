@@ -40,27 +40,29 @@ void printFortranMessage(const Message &message) {
       << message.text << '\n';
 }
 
+std::string getFortranPath(const DIFile &file) {
+  SmallString<128> path(file.getFilename()), here;
+  sys::path::make_absolute(file.getDirectory(), path);
+  sys::path::remove_dots(path);
+  StringRef relative = path;
+  if (!sys::fs::current_path(here))
+    relative.consume_front((here + "/").str());
+  return relative.str();
+}
+
 static void nameSource(Module &module) {
+  SmallString<128> here;
+  (void)sys::fs::current_path(here);
   for (DICompileUnit *unit : module.debug_compile_units()) {
     DIFile *file = unit->getFile();
-    SmallString<128> path(file->getDirectory());
-    sys::path::append(path, file->getFilename());
     for (size_t at = 0; at + 1 < copies.size(); at += 2) {
-      if (!sys::fs::equivalent(path, copies[at]))
+      if (!sys::fs::equivalent(getFortranPath(*file), copies[at]))
         continue;
-      path = copies[at + 1];
-      (void)sys::fs::make_absolute(path);
-      for (auto [operand, text] : enumerate(ArrayRef{
-               sys::path::filename(path), sys::path::parent_path(path)}))
-        file->replaceOperandWith(operand,
-                                 MDString::get(module.getContext(), text));
-      break;
+      file->replaceOperandWith(
+          0, MDString::get(module.getContext(), copies[at + 1]));
+      file->replaceOperandWith(1, MDString::get(module.getContext(), here));
     }
-    sys::path::remove_dots(path);
-    StringRef name = path;
-    if (SmallString<128> here; !sys::fs::current_path(here))
-      name.consume_front((here + "/").str());
-    module.setSourceFileName(name);
+    module.setSourceFileName(getFortranPath(*file));
   }
 }
 
