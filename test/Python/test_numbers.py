@@ -176,3 +176,22 @@ def test_stores_convert():
 def test_moduli():
     z = np.array([complex(x, y) for x in EDGES for y in EDGES])
     agree(lambda z: abs(z), z, rtol=1e-15)
+
+
+def test_errors_that_wait_are_never_lost():
+    def offset(a, counts):
+        return a + int(counts[0])
+
+    def divide_and_step(steps):
+        total = 0
+        for x in steps:
+            step = int(x)
+            total += 12 // step
+            for _ in range(0, 12, step):
+                total += 1
+        return total
+
+    assert isinstance(
+        agree(offset, np.ones(9, np.uint8), np.array([300])), OverflowError
+    )
+    assert isinstance(agree(divide_and_step, np.array([3, 0])), ZeroDivisionError)

@@ -4,7 +4,7 @@ An assumption is a `nu.require`, which the compiler turns into one test on entry
 An expectation is an `llvm.intr.expect`, for which it makes a version of a loop.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 from .ir import AlwaysRaisesError, Block, Builder, Ssa, join
@@ -57,7 +57,7 @@ def likely(b: Builder, condition: Truth) -> Truth:
     return b.op(f"llvm.intr.expect {condition}, {true} : i1", "i1")
 
 
-def _is_new(b: Builder, fact: Ssa) -> bool:
+def _is_new(b: Builder, fact: Hashable) -> bool:
     """False if every path to here has established `fact` already."""
     if any(fact in block.known for block in b.block.outwards()):
         return False
@@ -168,9 +168,10 @@ def check(
     if condition.is_fixed and b.speculates:
         require(b, condition)
         return
-    if not _is_new(b, condition):
-        return
     loop = _find_loop_to_finish(b) if may_wait else None
+    # Code after a check that waits cannot count on its condition.
+    if not _is_new(b, (condition, "waits") if loop else condition):
+        return
     fails = as_bit(b, opposite(b, likely(b, condition)))
     with b.inside(Block(b.block, "if")) as arm:
         if loop:

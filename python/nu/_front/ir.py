@@ -21,8 +21,12 @@ if TYPE_CHECKING:
 
 
 class Block:
+    """A "sweep" is the body of a loop that an array expression stands for."""
+
     def __init__(
-        self, parent: Block | None, kind: Literal["function", "for", "while", "if"]
+        self,
+        parent: Block | None,
+        kind: Literal["function", "for", "sweep", "while", "if"],
     ) -> None:
         self.parent = parent
         self.kind = kind

@@ -67,7 +67,7 @@ def sweep(
     axis, *inner = order
     if shape[axis] == 1:
         return sweep(b, shape, inner, body, state, index)
-    with b.inside(Block(b.block, "for")) as block:
+    with b.inside(Block(b.block, "sweep")) as block:
         counter = new_index(b, block, Poly(), shape[axis], 1)
         index[axis] = bounded(counter, SIZE_BITS)
         arguments = [b.value(value.type) for value in state]

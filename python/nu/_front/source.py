@@ -1,6 +1,7 @@
 """Finds the syntax tree of a function, and what its variables need to keep."""
 
 from __future__ import annotations
+import __future__
 
 import ast
 import copy
@@ -59,7 +60,8 @@ def _matches(node: Definition, code: CodeType) -> bool:
     outer = ast.parse(f"def outer({', '.join(code.co_freevars)}): pass")
     outer.body[0].body = [ast.copy_location(statement, node)]  # type: ignore[attr-defined]
     with warnings.catch_warnings(action="ignore"):
-        scope = compile(outer, "", "exec", dont_inherit=True).co_consts[0]
+        flags = code.co_flags & __future__.annotations.compiler_flag
+        scope = compile(outer, "", "exec", flags, dont_inherit=True).co_consts[0]
     return any(
         isinstance(other, CodeType)
         and other.co_varnames == code.co_varnames
