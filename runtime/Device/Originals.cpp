@@ -2,19 +2,27 @@
 
 #include "Device/Originals.h"
 
-#include "Device/Support.h"
+#include "Device/HostMemory.h"
 
 #include <cstring>
+#include <sys/mman.h>
 
 using namespace nurt;
 
+static std::shared_ptr<char[]> allocate(size_t bytes) {
+  enum { HugePageBytes = 2 << 20 };
+  if (bytes < HugePageBytes)
+    return std::make_shared_for_overwrite<char[]>(bytes);
+  // Faults on small pages would take longer than the copy.
+  Interval pages = mapPages(bytes);
+  madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
+  return {static_cast<char *>(pages.data()),
+          [pages](char *) { unmapPages(pages); }};
+}
+
 const char *Originals::add(Interval interval) {
   remove(interval);
-  std::shared_ptr<char[]> data(new (std::nothrow) char[interval.size()]);
-  if (!data)
-    fail("the host has no memory for a copy of %zu bytes\n"
-         "note: make the problem smaller, or set NU_DEVICE_MEMORY to stream it",
-         interval.size());
+  std::shared_ptr<char[]> data = allocate(interval.size());
   memcpy(data.get(), interval.data(), interval.size());
   parts.emplace(interval.end, Part{interval.begin, data});
   return data.get();

@@ -22,5 +22,6 @@ nu_library(NuGenerator
   Sizes.cpp
   SteadyState.cpp
   Storage.cpp
+  TileCopier.cpp
   Transfers.cpp
   LINK NuAnalysis)
