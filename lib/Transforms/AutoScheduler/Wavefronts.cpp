@@ -74,19 +74,19 @@ bool nu::runInDiagonals(Scheduler &scheduler, LoopId loop) {
   auto isFree = [&](LoopId each) {
     return isIndependent(scheduler.schedule, each);
   };
-  return band.size() > 1 && llvm::none_of(band, isFree) &&
-         scheduler.attempt([&] {
-           for (size_t inner = 1; inner < band.size(); ++inner)
-             for (size_t outer = inner; outer-- > 0;)
-               if (!skewTo(scheduler, band[outer], band[inner], 0))
-                 return false;
-           for (LoopId inner : llvm::drop_begin(band))
-             if (!scheduler.apply(Primitive::Skew, loop, 1,
-                                  scheduler.getLabel(inner)))
-               return false;
-           scheduleBody(scheduler, scheduler.getNode(loop));
-           return true;
-         });
+  if (band.size() < 2 || llvm::any_of(band, isFree))
+    return false;
+  return scheduler.attempt([&] {
+    for (size_t inner = 1; inner < band.size(); ++inner)
+      for (size_t outer = inner; outer-- > 0;)
+        if (!skewTo(scheduler, band[outer], band[inner], 0))
+          return false;
+    for (LoopId inner : llvm::drop_begin(band))
+      if (!scheduler.apply(Primitive::Skew, loop, 1, scheduler.getLabel(inner)))
+        return false;
+    scheduleBody(scheduler, scheduler.getNode(loop));
+    return true;
+  });
 }
 
 /// Tiles of time and of up to two dimensions of space, such that one step of a
