@@ -10,6 +10,7 @@ nu_library(NuFrontend
   Dispatch.cpp
   Effects.cpp
   Facts.cpp
+  Fortran/AliasTags.cpp
   Fortran/DoLoops.cpp
   Fortran/Markers.cpp
   Fortran/Subscripts.cpp

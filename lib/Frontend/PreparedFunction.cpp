@@ -133,8 +133,10 @@ PreparedFunction::PreparedFunction(Function &original,
   if (dropsProbes)
     removeProbes(copy);
   markPureCalls(copy);
-  if (isFortran(*copy.getParent()))
+  if (isFortran(*copy.getParent())) {
+    weakenInlinedTags(copy, original.getName());
     rewriteDoLoops(copy);
+  }
   splitComplexNumbers(copy);
   simplify(copy, manager);
   if (unrollSmallVectors(copy, manager))

@@ -74,7 +74,7 @@ std::optional<Address> Raiser::getRowAddress(llvm::Value *pointer) {
   place.offset -= table->field;
   Address address{table->example};
   address.row = flatten(place, table->stride);
-  if (place.row || dependsOnData(address.row))
+  if (place.row || place.base != table->base || dependsOnData(address.row))
     return std::nullopt;
   return address;
 }

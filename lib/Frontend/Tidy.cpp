@@ -39,7 +39,7 @@ static void eraseIfUnread(AllocaInst &variable) {
                               use->getOperandNo() == 0;
     if (isa<GetElementPtrInst>(user))
       append_range(uses, make_pointer_range(user->uses()));
-    else if (isTarget && !user->isVolatile())
+    else if (isTarget && !user->isVolatile() && !user->isAtomic())
       writes.push_back(user);
     else
       return;

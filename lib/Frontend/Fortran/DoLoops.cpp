@@ -161,7 +161,10 @@ static void addPhis(Loop &loop, ICmpInst &test, BasicBlock *body,
   StoreInst *trips = findLastStore(*before, count);
   StoreInst *fewer = findLastStore(*latch, count);
   // The user's own variables have names, and more uses.
-  if (!first || !trips || !fewer || !count->hasNUses(4) ||
+  DISubprogram *procedure = latch->getParent()->getSubprogram();
+  if (!procedure ||
+      procedure->getUnit()->getEmissionKind() != DICompileUnit::FullDebug ||
+      !first || !trips || !fewer || !count->hasNUses(4) ||
       !getSourceName(count).empty() ||
       getLoadStoreType(trips)->getScalarSizeInBits() > 64 ||
       !match(fewer->getValueOperand(),

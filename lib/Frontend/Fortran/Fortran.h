@@ -23,6 +23,11 @@ std::string getFortranPath(const DIFile &file);
 /// Shows a message as flang would, which has no way to place those of a pass.
 void printFortranMessage(const Message &message);
 
+/// flang's alias tags tell apart the arguments of one call. In the code that
+/// was inlined into `function`, this keeps only what holds from one call to the
+/// next.
+void weakenInlinedTags(Function &function, StringRef name);
+
 /// flang counts down the iterations of a loop beside its variable. This makes
 /// each loop compare the variable with its last value, as C would.
 void rewriteDoLoops(Function &function);
