@@ -1,6 +1,7 @@
-// Usage: PROGRAM full|small SECONDS
+// Usage: PROGRAM full|small|tiny SECONDS
 // Repeats the benchmark for about SECONDS, at least once, then prints the best
-// time and a hash of the raw bytes of every array.
+// time, a hash of the raw bytes of every array, the bytes that its operations
+// compute, and those of the arrays that it leaves alone and that it changes.
 
 #include "harness.h"
 
@@ -18,9 +19,12 @@ static struct Array {
   void *data;
   size_t bytes;
   enum Element element;
+  uint64_t firstHash;
 } arrays[MaxArrays];
 static int arrayCount;
-static bool useSmall;
+static enum { Full, Small, Tiny } size;
+static bool isFirstRun = true;
+static double computedBytes, readBytes, changedBytes;
 static uint64_t randomState;
 static double started, best = INFINITY;
 
@@ -48,8 +52,31 @@ static void *allocate(size_t bytes, enum Element element) {
   return data;
 }
 
-int extent(int full, int small) { return useSmall ? small : full; }
-void startTimer(void) { started = now(); }
+static uint64_t hashArray(struct Array array) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < array.bytes; i += sizeof hash) {
+    uint64_t word = 0;
+    memcpy(&word, (char *)array.data + i,
+           array.bytes - i < sizeof word ? array.bytes - i : sizeof word);
+    hash = ((hash << 23 | hash >> 41) ^ word) * 0x100000001b3U;
+  }
+  return hash;
+}
+
+int extent(int full, int small) {
+  if (size == Tiny)
+    return small < 16 ? (small + 1) / 2 : (int)(3 * log2(small)) - 8;
+  return size == Small ? small : full;
+}
+
+void countOperations(double count, int bytes) { computedBytes = count * bytes; }
+
+void startTimer(void) {
+  for (int i = 0; isFirstRun && i < arrayCount; i++)
+    arrays[i].firstHash = hashArray(arrays[i]);
+  started = now();
+}
+
 void stopTimer(void) { best = fmin(best, now() - started); }
 
 double *randomDoubles(int count) {
@@ -98,10 +125,13 @@ static uint64_t hashAndFreeArrays(void) {
     // Infinities and NaNs spread, and would hide a wrong result.
     if (!allFinite(array))
       fail("a result is not finite");
-    for (size_t i = 0; i < array.bytes; i++)
-      hash = (hash ^ ((uint8_t *)array.data)[i]) * 0x100000001b3U;
+    uint64_t own = hashArray(array);
+    if (isFirstRun)
+      *(own == array.firstHash ? &readBytes : &changedBytes) += array.bytes;
+    hash = hash * 0x100000001b3U ^ own;
     free(array.data);
   }
+  isFirstRun = false;
   return hash;
 }
 
@@ -113,13 +143,15 @@ static uint64_t runOnce(void) {
 
 int main(int argc, char **argv) {
   if (argc != 3)
-    fail("expected 'full' or 'small', and the seconds to spend");
-  useSmall = strcmp(argv[1], "small") == 0;
+    fail("expected 'full', 'small' or 'tiny', and the seconds to spend");
+  if (strcmp(argv[1], "full") != 0)
+    size = strcmp(argv[1], "small") == 0 ? Small : Tiny;
   double deadline = now() + strtod(argv[2], NULL);
   uint64_t hash = runOnce();
   while (now() < deadline)
     if (runOnce() != hash)
       fail("the result changed from one run to the next");
-  printf("%.9f %016llx\n", best, (unsigned long long)hash);
+  printf("%.9f %016llx %.0f %.0f %.0f\n", best, (unsigned long long)hash,
+         computedBytes, readBytes, changedBytes);
   return 0;
 }

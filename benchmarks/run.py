@@ -7,10 +7,13 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
+
+import chart
 
 HERE = Path(__file__).resolve().parent
 FLAGS = ("-O3", "-march=native")
@@ -44,6 +47,8 @@ class Result:
     seconds: float
     bits: str
     log: str
+    # In bytes: computed by its operations, only read, and changed.
+    work: tuple[float, ...]
 
 
 def execute(
@@ -73,6 +78,7 @@ class Bench:
     def __init__(self, folder: Path, size: str) -> None:
         self.folder = folder
         self.size = size
+        self.compile_seconds: dict[str, list[float]] = {}
         self.harness = folder / "harness.o"
         execute([CLANG.command, "-O2", "-c", HERE / "harness.c", "-o", self.harness])
 
@@ -80,7 +86,10 @@ class Bench:
         program = self.folder / f"{kernel.stem}.{compiler.name}"
         inputs = [f"-I{HERE}", str(kernel), str(self.harness), *compiler.libraries]
         flags = [*FLAGS, *compiler.flags]
+        started = time.perf_counter()
         execute([compiler.command, *flags, *inputs, "-lm", "-o", program])
+        taken = time.perf_counter() - started
+        self.compile_seconds.setdefault(compiler.name, []).append(taken)
         return program
 
     def run(
@@ -93,8 +102,23 @@ class Bench:
             OPENBLAS_VERBOSE="2",
             **({"NU_EAGER": "1"} if eager else {}),
         )
-        best, bits = done.stdout.split()
-        return Result(float(best), bits, done.stderr)
+        best, bits, *work = done.stdout.split()
+        return Result(float(best), bits, done.stderr, tuple(map(float, work)))
+
+    def measure_limits(self, threads: int) -> tuple[float, ...]:
+        """How fast the machine does each part of `Result.work`."""
+        program = self.folder / "limits"
+        inputs = [str(HERE / "limits.c"), "-fopenmp", "-lm"]
+        execute([CLANG.command, *FLAGS, *WIDE, *inputs, "-o", program])
+        done = execute([program], OMP_NUM_THREADS=str(threads), OMP_PROC_BIND="true")
+        return tuple(map(float, done.stdout.split()))
+
+
+def describe_share(result: Result, limits: Sequence[float]) -> str:
+    """The time that arithmetic or memory must take, as a share of the time taken."""
+    arithmetic, *memory = (w / rate for w, rate in zip(result.work, limits, strict=True))
+    kind = "memory" if sum(memory) > arithmetic else "arithmetic"
+    return f"{max(arithmetic, sum(memory)) / result.seconds:.0%} of {kind}"
 
 
 def label(kernel: Path) -> str:
@@ -129,56 +153,84 @@ def print_header(titles: Sequence[str]) -> None:
 def time_alone(
     bench: Bench, kernels: Sequence[Path], nu: Compiler, threads: int, seconds: float
 ) -> None:
-    print_header(["Nu ms"])
+    limits = bench.measure_limits(threads)
+    print_header(["Nu ms", "Limit"])
     for kernel in kernels:
         result = bench.run(bench.build(kernel, nu), threads, seconds)
-        print_row(label(kernel), [f"{1000 * result.seconds:.2f}"])
+        share = describe_share(result, limits)
+        print_row(label(kernel), [f"{1000 * result.seconds:.2f}", share])
 
 
 def compare(
-    bench: Bench, kernels: Sequence[Path], nu: Compiler, threads: int, seconds: float
+    bench: Bench, kernels: Sequence[Path], nu: Compiler, options: argparse.Namespace
 ) -> bool:
     """Prints the table of times, and tells whether all bits were clang's."""
     columns = [nu, *PEERS, BLAS]
-    print_header([*(c.name for c in columns), "Speed-up", "Of BLAS", "Bits"])
-    speedups: dict[Path, float] = {}
+    unit, scale = ("Milli", 1e3) if bench.size == "full" else ("Micro", 1e6)
+    limits = bench.measure_limits(options.threads)
+    print_header([*(c.name for c in columns[:-1]), "Speed-up", "Limit", "Of BLAS"])
+    times: dict[str, dict[str, float]] = {}
     blas_kernel = None
-    all_same = True
+    wrong = []
     for kernel in kernels:
         results = {
-            c.name: bench.run(bench.build(kernel, c), threads, seconds)
+            c.name: bench.run(bench.build(kernel, c), options.threads, options.seconds)
             for c in columns
             if c is not BLAS or "USE_BLAS" in kernel.read_text()
         }
         ours = results[nu.name]
-        speedups[kernel] = min(results[p.name].seconds for p in PEERS) / ours.seconds
-        same = ours.bits == results[CLANG.name].bits
-        all_same &= same
-        times = [f"{1000 * r.seconds:.2f}" for r in results.values()]
-        share = ""
-        if blas := results.get(BLAS.name):
-            share = f"{blas.seconds / ours.seconds:.0%}"
+        if ours.bits != results[CLANG.name].bits:
+            wrong.append(label(kernel))
+        of_blas = ""
+        if blas := results.pop(BLAS.name, None):
+            of_blas = f"{blas.seconds / ours.seconds:.0%}"
             blas_kernel = re.search(r"Core: (\w+)", blas.log)
-        else:
-            times.append("")
-        verdict = "same" if same else "DIFFERENT"
-        print_row(label(kernel), [*times, f"{speedups[kernel]:.2f}x", share, verdict])
+        row = times[label(kernel)] = {name: r.seconds for name, r in results.items()}
+        cells = [f"{scale * seconds:.2f}" for seconds in row.values()]
+        share = describe_share(ours, limits)
+        print_row(label(kernel), [*cells, f"{speed_up(row):.2f}x", share, of_blas])
 
-    print(f"\nMilliseconds on {threads} threads, with `{' '.join(FLAGS)}`.")
+    print(f"\n{unit}seconds on {options.threads} threads, with `{' '.join(FLAGS)}`.")
+    print(
+        f"Limits: {limits[0] / 4e9:.0f} GFLOP/s in double; memory is read at "
+        f"{limits[1] / 1e9:.0f} GB/s and updated at {limits[2] / 1e9:.0f} GB/s."
+    )
     if blas_kernel:
         print(f"OpenBLAS ran its {blas_kernel[1]} kernel.")
-    print_means(speedups)
-    return all_same
+    print_summary(times, bench.compile_seconds)
+    if options.chart:
+        options.chart.write_text(chart.draw(times))
+    print(f"\nBits that differ from clang's: {', '.join(wrong) or 'none'}")
+    return not wrong
 
 
-def print_means(speedups: dict[Path, float]) -> None:
+def speed_up(row: dict[str, float]) -> float:
+    return min(row[peer.name] for peer in PEERS) / row["Nu"]
+
+
+def print_summary(
+    times: dict[str, dict[str, float]], compile_seconds: dict[str, list[float]]
+) -> None:
     print("Speed-up over the fastest of clang, gcc and Polly on each kernel:\n")
-    for field in sorted({kernel.parent for kernel in speedups}):
-        mean = geometric_mean(s for k, s in speedups.items() if k.parent == field)
-        print(f"- {field.name}: {mean:.2f}x")
+    speedups = {name: speed_up(row) for name, row in times.items()}
+    for field in sorted({name.split("/")[0] for name in times}):
+        own = (s for name, s in speedups.items() if name.startswith(f"{field}/"))
+        print(f"- {field}: {geometric_mean(own):.2f}x")
     worst = min(speedups, key=speedups.__getitem__)
-    print(f"- lowest: {speedups[worst]:.2f}x ({label(worst)})")
-    print(f"- **geometric mean: {geometric_mean(speedups.values()):.2f}x**")
+    print(f"- lowest: {speedups[worst]:.2f}x ({worst})")
+    print(f"- **geometric mean: {geometric_mean(speedups.values()):.2f}x**\n")
+    for peer in PEERS:
+        mean = geometric_mean(row[peer.name] / row["Nu"] for row in times.values())
+        print(f"- over {peer.name} alone: {mean:.2f}x")
+    slower = [
+        name
+        for name, row in times.items()
+        if row["Nu"] > max(1.1 * row[CLANG.name], row[CLANG.name] + 50e-9)
+    ]
+    print(f"- over 10% and 50 ns slower than clang: {', '.join(slower) or 'none'}")
+    for name in ("Nu", *(peer.name for peer in PEERS)):
+        taken = compile_seconds[name]
+        print(f"- {name} compiled in {sum(taken):.1f} s, at most {max(taken):.2f} s")
 
 
 def main() -> int:
@@ -189,7 +241,8 @@ def main() -> int:
     add("--schedule", type=Path, help="a schedule file for Nu to replay")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)))
     add("--seconds", type=float, default=1.5, help="time to spend on each program")
-    add("--small", action="store_true", help="use the small sizes")
+    add("--size", choices=("full", "small", "tiny"), default="full")
+    add("--chart", type=Path, help="an SVG file to draw the speed-ups in")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--alone", action="store_true", help="time Nu only")
     mode("--check", action="store_true", help="compare bits only, at the small sizes")
@@ -198,21 +251,21 @@ def main() -> int:
     kernels = [
         kernel
         for kernel in sorted(HERE.glob("*/*.c"))
-        if any(name in label(kernel) for name in options.names or [""])
+        if '"harness.h"' in kernel.read_text()
+        and any(name in label(kernel) for name in options.names or [""])
     ]
     if not kernels:
         parser.error("no kernel has such a name")
     replay = [f"--nu-schedule={options.schedule}"] if options.schedule else []
     nu = Compiler("Nu", options.cc, replay)
     with tempfile.TemporaryDirectory() as folder:
-        size = "small" if options.small or options.check else "full"
-        bench = Bench(Path(folder), size)
+        bench = Bench(Path(folder), "small" if options.check else options.size)
         if options.check:
             return 0 if check(bench, kernels, nu) else 1
         if options.alone:
             time_alone(bench, kernels, nu, options.threads, options.seconds)
             return 0
-        return 0 if compare(bench, kernels, nu, options.threads, options.seconds) else 1
+        return 0 if compare(bench, kernels, nu, options) else 1
 
 
 if __name__ == "__main__":

@@ -25,4 +25,5 @@ void benchmark(void) {
   solve(n, sides, u, x);
 #endif
   stopTimer();
+  countOperations(0.5 * sides * n * n, 8);
 }

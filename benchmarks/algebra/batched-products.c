@@ -24,4 +24,5 @@ void benchmark(void) {
   startTimer();
   multiply(count, a, b, c);
   stopTimer();
+  countOperations(64.0 * count, 4);
 }

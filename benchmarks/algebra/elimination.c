@@ -18,6 +18,11 @@ void benchmark(void) {
   for (int i = 0; i < n; i++)
     a[i * n + i] += n;
   startTimer();
+#ifdef USE_BLAS
+  dgetrf_(&n, &n, a, &n, randomInts(n, 1), &(int){0});
+#else
   eliminate(n, a);
+#endif
   stopTimer();
+  countOperations(1.0 * n * n * n / 3, 8);
 }

@@ -31,4 +31,5 @@ void benchmark(void) {
   startTimer();
   factor(m, n, a, diagonal);
   stopTimer();
+  countOperations(1.0 * n * n * (m - n / 3.0), 8);
 }

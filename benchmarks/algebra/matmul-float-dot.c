@@ -24,4 +24,5 @@ void benchmark(void) {
   multiply(m, n, p, a, b, c);
 #endif
   stopTimer();
+  countOperations(1.0 * m * n * p, 4);
 }

@@ -22,4 +22,5 @@ void benchmark(void) {
   multiply(m, n, p, a, b, c);
 #endif
   stopTimer();
+  countOperations(1.0 * m * n * p, 8);
 }

@@ -28,4 +28,5 @@ void benchmark(void) {
   startTimer();
   iterate(steps, n, a, x, y);
   stopTimer();
+  countOperations(1.0 * steps * n * n, 8);
 }

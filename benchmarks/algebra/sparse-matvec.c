@@ -24,4 +24,5 @@ void benchmark(void) {
   startTimer();
   multiply(rows, rowStart, column, value, x, y);
   stopTimer();
+  countOperations(rowStart[rows], 8);
 }

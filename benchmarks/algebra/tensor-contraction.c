@@ -21,4 +21,5 @@ void benchmark(void) {
   startTimer();
   contract(n, m, t, u, r);
   stopTimer();
+  countOperations(1.0 * n * n * n * n * m, 8);
 }

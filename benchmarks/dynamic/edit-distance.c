@@ -26,4 +26,5 @@ void benchmark(void) {
   startTimer();
   align(m, n, s, t, cost);
   stopTimer();
+  countOperations(5.0 * m * n, 4);
 }

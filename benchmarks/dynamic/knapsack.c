@@ -17,4 +17,5 @@ void benchmark(void) {
   startTimer();
   pack(items, capacity, weight, value, best);
   stopTimer();
+  countOperations(2.0 * items * capacity, 4);
 }

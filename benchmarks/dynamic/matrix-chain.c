@@ -22,4 +22,5 @@ void benchmark(void) {
   startTimer();
   order(n, size, cost);
   stopTimer();
+  countOperations(4.0 * n * n * n / 6, 4);
 }

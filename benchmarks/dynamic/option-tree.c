@@ -18,4 +18,5 @@ void benchmark(void) {
   startTimer();
   price(steps, 0.6, stock, value);
   stopTimer();
+  countOperations(2.5 * steps * steps, 8);
 }

@@ -18,4 +18,5 @@ void benchmark(void) {
   startTimer();
   shorten(n, distance);
   stopTimer();
+  countOperations(2.0 * n * n * n, 4);
 }

@@ -30,4 +30,5 @@ void benchmark(void) {
   startTimer();
   decode(steps, states, transition, emission, score, previous);
   stopTimer();
+  countOperations(4.0 * steps * states * states, 4);
 }

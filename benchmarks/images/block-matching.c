@@ -33,4 +33,5 @@ void benchmark(void) {
   startTimer();
   match(height, width, shifts, window, left, right, disparity);
   stopTimer();
+  countOperations(3.0 * height * width * shifts * window * window, 2);
 }

@@ -35,4 +35,5 @@ void benchmark(void) {
   startTimer();
   blur(height, width, image, across);
   stopTimer();
+  countOperations(42.0 * height * width, 2);
 }

@@ -27,4 +27,5 @@ void benchmark(void) {
   startTimer();
   convolve(outputs, inputs, size, in, weight, bias, out);
   stopTimer();
+  countOperations(9.0 * outputs * inputs * size * size, 4);
 }

@@ -21,4 +21,5 @@ void benchmark(void) {
   startTimer();
   convolve(height, width, taps, filter, in, out);
   stopTimer();
+  countOperations(1.0 * height * width * taps * taps, 4);
 }

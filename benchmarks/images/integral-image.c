@@ -19,4 +19,5 @@ void benchmark(void) {
   startTimer();
   integrate(height, width, in, sum);
   stopTimer();
+  countOperations(2.0 * height * width, 4);
 }

@@ -25,4 +25,8 @@ void benchmark(void) {
   startTimer();
   draw(height, width, limit, steps);
   stopTimer();
+  double iterations = 0;
+  for (int i = 0; i < height * width; i++)
+    iterations += steps[i];
+  countOperations(7 * iterations, 8);
 }

@@ -23,4 +23,5 @@ void benchmark(void) {
   startTimer();
   findEdges(height, width, in, out);
   stopTimer();
+  countOperations((18.0 + SlowOperation) * height * width, 4);
 }

@@ -31,4 +31,5 @@ void benchmark(void) {
   startTimer();
   assign(points, centres, dimensions, point, centre, nearest);
   stopTimer();
+  countOperations(2.0 * points * centres * dimensions, 8);
 }

@@ -40,4 +40,5 @@ void benchmark(void) {
   startTimer();
   advance(steps, n, 1e-4, body);
   stopTimer();
+  countOperations((10.0 + 2 * SlowOperation) * steps * n * n, 8);
 }

@@ -29,4 +29,5 @@ void benchmark(void) {
   startTimer();
   addForces(n, 0.002, 0.02, position, force);
   stopTimer();
+  countOperations(3.5 * n * n, 8);
 }

@@ -23,4 +23,5 @@ void benchmark(void) {
   startTimer();
   push(steps, n, 0.01F, 2, p);
   stopTimer();
+  countOperations(6.0 * steps * n, 4);
 }

@@ -17,4 +17,5 @@ void benchmark(void) {
   startTimer();
   correlate(length, lags, x, r);
   stopTimer();
+  countOperations(1.0 * length * lags, 8);
 }

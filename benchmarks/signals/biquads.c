@@ -22,4 +22,5 @@ void benchmark(void) {
   startTimer();
   filter(channels, length, in, out);
   stopTimer();
+  countOperations(6.0 * channels * length, 4);
 }

@@ -19,4 +19,5 @@ void benchmark(void) {
   startTimer();
   filter(length, taps, weight, in, out);
   stopTimer();
+  countOperations(1.0 * length * taps, 4);
 }

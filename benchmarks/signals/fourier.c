@@ -27,4 +27,5 @@ void benchmark(void) {
   startTimer();
   transform(n, batch, root, in, out);
   stopTimer();
+  countOperations(6.0 * batch * n * n, 8);
 }

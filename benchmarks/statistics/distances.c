@@ -23,4 +23,5 @@ void benchmark(void) {
   startTimer();
   measure(count, dimensions, point, distance);
   stopTimer();
+  countOperations(1.0 * count * count * dimensions, 8);
 }

@@ -23,4 +23,5 @@ void benchmark(void) {
   startTimer();
   rank(n, value, place, inversions);
   stopTimer();
+  countOperations(3.0 * n * n, 4);
 }

@@ -26,4 +26,5 @@ void benchmark(void) {
   startTimer();
   softmax(rows, columns, in, out);
   stopTimer();
+  countOperations((3.0 + 2 * SlowOperation) * rows * columns, 4);
 }

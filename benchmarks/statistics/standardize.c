@@ -26,4 +26,5 @@ void benchmark(void) {
   startTimer();
   standardize(rows, columns, table);
   stopTimer();
+  countOperations(5.0 * rows * columns, 8);
 }

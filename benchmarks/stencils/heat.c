@@ -22,4 +22,5 @@ void benchmark(void) {
   startTimer();
   diffuse(steps, ny, nx, 0.2, u, next);
   stopTimer();
+  countOperations(5.0 * steps * ny * nx, 8);
 }

@@ -30,4 +30,5 @@ void benchmark(void) {
   startTimer();
   live(generations, height, width, board, next);
   stopTimer();
+  countOperations(12.0 * generations * height * width, 1);
 }

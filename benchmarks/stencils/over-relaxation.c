@@ -20,4 +20,5 @@ void benchmark(void) {
   startTimer();
   relax(sweeps, ny, nx, 1.5, source, phi);
   stopTimer();
+  countOperations(7.0 * sweeps * ny * nx, 8);
 }

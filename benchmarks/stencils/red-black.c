@@ -17,4 +17,5 @@ void benchmark(void) {
   startTimer();
   relax(sweeps, n, u);
   stopTimer();
+  countOperations(4.0 * sweeps * n * n, 8);
 }

@@ -29,4 +29,5 @@ void benchmark(void) {
   startTimer();
   solve(lines, n, lower, diagonal, upper, x, scratch);
   stopTimer();
+  countOperations((3.0 + 2 * SlowOperation) * lines * n, 8);
 }

@@ -28,4 +28,5 @@ void benchmark(void) {
   startTimer();
   propagate(steps, nz, ny, nx, speed, now, before);
   stopTimer();
+  countOperations(9.0 * steps * nz * ny * nx, 4);
 }

@@ -4,6 +4,7 @@
 
 #include "Nu/Analysis/Legality.h"
 #include "Nu/Analysis/Ranges.h"
+#include "Nu/Analysis/Strides.h"
 #include "Nu/Dialect/Utils.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -105,6 +106,65 @@ int64_t nu::getLaneBytes(const Statement &statement) {
     }
   }
   return widest;
+}
+
+static bool isVectorizedByLLVM(const Statement &statement,
+                               int64_t maxStride = 1) {
+  unsigned inner = statement.loops.size() - 1;
+  return llvm::none_of(statement.findLiveOps(),
+                       llvm::IsaPred<LibmOp, scf::WhileOp>) &&
+         llvm::none_of(statement.ops, dividesInReals) &&
+         llvm::all_of(statement.accesses, [&](const Access &access) {
+           return access.array->isScratch()
+                      ? access.array->isScalar
+                      : std::abs(getElementStride(access, inner)
+                                     .value_or(maxStride + 1)) <= maxStride;
+         });
+}
+
+double nu::getCyclesAsWritten(const Schedule &schedule, const Leaf &leaf) {
+  // The widest vectors make for the least work, and so the fewest launches.
+  constexpr int64_t vectorBytes = 64;
+  const Statement &statement = *leaf.statement;
+  double cycles = std::max(getArithmeticCycles(statement), 1.0);
+  if (leaf.levels.empty() || statement.loops.empty() ||
+      llvm::any_of(statement.ops, contains<DoOp>) ||
+      !isVectorizedByLLVM(statement, maxInterleaving) ||
+      !isIndependent(schedule, leaf.levels.back().loop))
+    return cycles;
+  int64_t lanes = std::max<int64_t>(vectorBytes / getLaneBytes(statement), 1);
+  return (cycles + static_cast<double>(statement.accesses.size()) / 2) /
+         static_cast<double>(lanes);
+}
+
+bool nu::addsOnlyThreads(const Schedule &schedule) {
+  if (llvm::all_of(schedule.leaves,
+                   [](const Leaf &leaf) { return leaf.lanes.empty(); }))
+    return true;
+  if (!llvm::equal(
+          llvm::map_range(schedule.leaves, std::mem_fn(&Leaf::statement)),
+          schedule.getModel().source))
+    return false;
+  DenseMap<const SourceLoop *, LoopId> copies;
+  return llvm::all_of(schedule.leaves, [&](const Leaf &leaf) {
+    SmallVector<const SourceLoop *> order;
+    for (auto [position, level] : llvm::enumerate(leaf.levels)) {
+      const Loop &loop = schedule[level.loop];
+      // The threads take strips of the innermost loop.
+      if (!loop.source && position + 2 == leaf.levels.size())
+        continue;
+      if (loop.isRenumbered ||
+          copies.try_emplace(loop.source, level.loop).first->second !=
+              level.loop)
+        return false;
+      order.push_back(loop.source);
+    }
+    return order == leaf.statement->loops &&
+           (leaf.lanes.empty() ||
+            (leaf.lanes.size() == 1 && leaf.getVectorLane() &&
+             leaf.lanes[0].loop == leaf.levels.back().loop &&
+             isVectorizedByLLVM(*leaf.statement)));
+  });
 }
 
 std::optional<int64_t> nu::findTripCount(const Leaf &leaf, unsigned level) {

@@ -442,9 +442,10 @@ Inspection::~Inspection() {
   }
   // Nothing is stored before the guard has passed.
   Operation *test = pass;
-  while (test && !isa<scf::IfOp, FallbackOp>(test))
+  while (!isa<FallbackOp>(test))
     test = test->getNextNode();
-  if (!isa_and_nonnull<scf::IfOp>(test))
+  test = test->getOperand(0).getDefiningOp<scf::IfOp>();
+  if (!test)
     return;
   DominanceInfo dominance;
   controlFlowSink(

@@ -2,21 +2,23 @@
 
 #include "Report.h"
 
+#include "Nu/Analysis/Cost.h"
 #include "Nu/Transforms/Primitives.h"
 
 using namespace mlir;
 using namespace mlir::nu;
 
-static bool gains(const Schedule &schedule, const Leaf &leaf) {
-  return !leaf.lanes.empty() ||
-         llvm::any_of(leaf.levels, [&](const Level &level) {
-           return schedule[level.loop].isParallel;
-         });
+static bool hasThreads(const Schedule &schedule, const Leaf &leaf) {
+  return llvm::any_of(leaf.levels, [&](const Level &level) {
+    return schedule[level.loop].isParallel;
+  });
 }
 
 bool nu::gainsAnything(const Schedule &schedule) {
-  return llvm::any_of(schedule.leaves,
-                      [&](const Leaf &leaf) { return gains(schedule, leaf); });
+  return !addsOnlyThreads(schedule) ||
+         llvm::any_of(schedule.leaves, [&](const Leaf &leaf) {
+           return hasThreads(schedule, leaf);
+         });
 }
 
 namespace {
@@ -80,12 +82,14 @@ SmallVector<Remark> nu::describeSchedule(const Schedule &schedule) {
       nests[leaf.statement->loops.front()].push_back(&leaf);
 
   SmallVector<Remark> remarks;
+  bool isGain = gainsAnything(schedule);
   for (auto &[source, leaves] : nests) {
     Summary summary;
     for (const Leaf *leaf : leaves)
       summary.add(schedule, *leaf);
-    if (llvm::any_of(leaves,
-                     [&](const Leaf *leaf) { return gains(schedule, *leaf); }))
+    if (isGain && llvm::any_of(leaves, [&](const Leaf *leaf) {
+          return !leaf->lanes.empty() || hasThreads(schedule, *leaf);
+        }))
       remarks.push_back({source->loc, "optimised: " + summary.toString()});
     else if (!leaves.back()->levels.empty())
       remarks.push_back(

@@ -25,6 +25,14 @@ double getArithmeticCycles(const Statement &statement, int64_t lanes = 1);
 /// fill a register.
 int64_t getLaneBytes(const Statement &statement);
 
+/// The cycles of an iteration of `leaf`, as LLVM alone would compile it.
+double getCyclesAsWritten(const Schedule &schedule, const Leaf &leaf);
+
+/// Whether `schedule`, threads apart, does no more than LLVM would: it keeps
+/// the order, and vectorises only innermost loops that walk plainly along
+/// arrays.
+bool addsOnlyThreads(const Schedule &schedule);
+
 /// The most iterations that the loop at `level` runs for `leaf`.
 std::optional<int64_t> findTripCount(const Leaf &leaf, unsigned level);
 inline int64_t getTripCount(const Leaf &leaf, unsigned level) {

@@ -309,7 +309,7 @@ bool KernelBuilder::buildVectorLoop() {
            !scheduler.isInParallel(vector))
     // Threads take chunks of the vector loop, around any sequential loops.
     if (outer.empty() || !tileOutside({vector, outer[0]}, {chunk, 0}))
-      tileOutside(vector, 4 * chunk);
+      tileOutside(vector, 16 * chunk);
 
   if (!scheduler.apply(Primitive::Vectorize, vector, width))
     return false;

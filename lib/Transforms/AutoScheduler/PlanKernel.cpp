@@ -2,6 +2,7 @@
 
 #include "Scheduler.h"
 
+#include "Nu/Analysis/Cost.h"
 #include "Nu/Analysis/Records.h"
 #include "Nu/Analysis/Strides.h"
 #include "Nu/Transforms/Primitives.h"
@@ -169,12 +170,22 @@ SmallVector<LoopId> KernelPlanner::getOrder(LoopId vector,
   return order;
 }
 
+/// False if the lanes of `vector` read each other's sums, through memory, in a
+/// triangle that is too large for that to be the exception.
+static bool keepsCellsInRegisters(const Scheduler &scheduler, LoopId vector) {
+  constexpr int64_t maxTriangle = 64;
+  return getTripCount(scheduler.getLeaves(vector).front(),
+                      scheduler.getNode(vector).getLevel()) <= maxTriangle ||
+         !carriesValues(scheduler.schedule, vector);
+}
+
 std::optional<Kernel> KernelPlanner::check(LoopId vector,
                                            std::optional<LoopId> rows) const {
   for (const SmallVector<LoopId> &order : {getOrder(vector, rows), spine}) {
     Scheduler trial = scheduler;
     if (!isBetterLeftToLLVM(vector, order) &&
-        (order == spine || trial.apply(Primitive::Interchange, order)) &&
+        (order == spine || (trial.apply(Primitive::Interchange, order) &&
+                            keepsCellsInRegisters(trial, vector))) &&
         trial.apply(Primitive::Vectorize, vector, profiles[0].getLanes()) &&
         (!rows || trial.apply(Primitive::Dmine, *rows, 4)))
       return Kernel{root, vector, rows, order};

@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace mlir::nu;
 
 /// Cheaper terms, in scalar cycles, are done while the recurrence waits.
-constexpr double minEarlyCycles = 5;
+constexpr double minEarlyCycles = 4;
 constexpr double accessCycles = 0.5;
 /// Work that costs this much even in vectors is worth threads.
 constexpr double minCyclesOnThreads = 12;
@@ -41,6 +41,7 @@ bool nu::runTermsAhead(Scheduler &scheduler, LoopId loop) {
     // For an iteration of the loop: early as written, early in vectors, and
     // late.
     double early = 0, inVectors = 0, late = 0;
+    double arithmetic = 0;
     int64_t lanes = 1;
     for (auto [leaf, waits] :
          llvm::zip_equal(scheduler.getLeaves(loop), isLate)) {
@@ -55,6 +56,7 @@ bool nu::runTermsAhead(Scheduler &scheduler, LoopId loop) {
         late += cycles;
         continue;
       }
+      arithmetic += cycles;
       early +=
           cycles + times * accessCycles *
                        static_cast<double>(leaf.statement->accesses.size());
@@ -65,8 +67,8 @@ bool nu::runTermsAhead(Scheduler &scheduler, LoopId loop) {
     }
     bool wantsThreads =
         inVectors >= minCyclesOnThreads && !scheduler.isInParallel(loop);
-    if (llvm::all_equal(isLate) || early < std::max(minEarlyCycles, late) ||
-        (!wantsThreads && 2 * inVectors > early))
+    if (llvm::all_equal(isLate) || arithmetic < minEarlyCycles ||
+        early < late || (!wantsThreads && 2 * inVectors > early))
       return false;
 
     // The processor overlaps the two parts of a short block by itself.

@@ -235,6 +235,11 @@ static bool inTiles(Scheduler &scheduler, ArrayRef<LoopId> band,
   return (!isLarge || tileInWavefronts(scheduler, band, sizes)) && strategy();
 }
 
+static bool branchesOnData(const Profile &profile) {
+  return llvm::any_of(profile.getAccesses(),
+                      std::mem_fn(&Access::isConditional));
+}
+
 /// Rows that trail one another are independent chains, which hide each other's
 /// latency.
 static bool interleaveRows(Scheduler &scheduler, ArrayRef<LoopId> band,
@@ -243,8 +248,7 @@ static bool interleaveRows(Scheduler &scheduler, ArrayRef<LoopId> band,
     return op->getNumRegions() == 0 && getCycles(op) >= 4;
   });
   // Interleaved branches on data are harder to predict than those of one row.
-  bool branches =
-      llvm::any_of(busiest.getAccesses(), std::mem_fn(&Access::isConditional));
+  bool branches = branchesOnData(busiest);
   int64_t rows = hasSlowOp ? 8 : 4;
   return busiest.getTrips(band[0]) >= rows &&
          busiest.getTrips(band[1]) >= 8 * rows &&
@@ -288,8 +292,9 @@ bool nu::runInWavefronts(Scheduler &scheduler, LoopId loop) {
     return scheduler.attempt([&] {
       return vectorizeDiagonals(scheduler, band, busiest);
     }) || scheduler.attempt([&] {
-      return inTiles(scheduler, band, busiest,
-                     [&] { return runTermsAhead(scheduler, band[1]); });
+      return !branchesOnData(busiest) && inTiles(scheduler, band, busiest, [&] {
+        return runTermsAhead(scheduler, band[1]);
+      });
     }) || interleaveRows(scheduler, band, busiest);
   });
 }

@@ -21,14 +21,16 @@ constexpr double minCyclesOnThreads = 40000;
 constexpr int64_t smallestCacheBytes = 32 << 10;
 /// A masked vector costs about as much as this many scalar iterations.
 constexpr int64_t minLanes = 6;
+/// Where vectors save an iteration more than this, a gather hardly counts.
+constexpr double maxCheapCycles = 12;
 /// A buffer may always take this much, however small the arrays.
 constexpr int64_t freeScratchBytes = 4 << 20;
 
 /// Whether all that `leaf` has over LLVM's own vector loop is tiles of time,
 /// which save cache misses and nothing else.
 static bool isOnlyTiledInTime(const Schedule &schedule, const Leaf &leaf) {
-  return leaf.lanes.size() == 1 && leaf.getVectorLane() &&
-         leaf.lanes[0].loop == leaf.levels.back().loop &&
+  return leaf.getVectorLane() &&
+         leaf.lanes.back().loop == leaf.levels.back().loop &&
          llvm::count_if(leaf.levels, [&](const Level &level) {
            return !schedule[level.loop].source;
          }) > 1;
@@ -70,7 +72,21 @@ static Value emitFillsLanes(Emission &emission, const Leaf &leaf) {
         return !access.isWrite && writesNear(statement, access);
       });
   int64_t needed =
-      waitsForTail ? 3 * lane->count : std::min(minLanes, lane->count / 2 + 1);
+      waitsForTail ? 3 * lane->count
+                   : std::clamp(minLanes, lane->count / 4, lane->count / 2 + 1);
+  // With some lanes off, cells that are not adjacent are gathered one by one.
+  if (getArithmeticCycles(statement) -
+          getArithmeticCycles(statement, lane->count) /
+              static_cast<double>(lane->count) <
+      maxCheapCycles)
+    for (const Access &access : statement.accesses)
+      if (!access.array->isScratch() && access.subscripts &&
+          std::abs(getElementStride(access, depth).value_or(2)) > 1 &&
+          !llvm::any_of(leaf.levels, [&](const Level &level) {
+            return llvm::is_contained(emission.plan.schedule[level.loop].staged,
+                                      access.array);
+          }))
+        needed = std::max(needed, lane->count);
   auto hasTrips = [&](unsigned d, int64_t trips) {
     return emission.builder.createOrFold<arith::CmpIOp>(
         arith::CmpIPredicate::uge, indices.emitVolume(statement.domain, d + 1),
@@ -105,7 +121,14 @@ Value nu::emitIsLarge(Emission &emission) {
                                                indices.getConstant(min));
   };
   const Schedule &schedule = emission.plan.schedule;
-  if (llvm::all_of(schedule.leaves, [&](const Leaf &leaf) {
+  size_t deepest = 0;
+  for (const Leaf &leaf : schedule.leaves)
+    deepest = std::max(deepest, leaf.statement->loops.size());
+  auto busiest =
+      llvm::make_filter_range(schedule.leaves, [&](const Leaf &leaf) {
+        return leaf.statement->loops.size() == deepest;
+      });
+  if (llvm::all_of(busiest, [&](const Leaf &leaf) {
         return isOnlyTiledInTime(schedule, leaf);
       }))
     return isAtLeast(emitFootprint(emission), smallestCacheBytes);
@@ -119,22 +142,28 @@ Value nu::emitIsLarge(Emission &emission) {
     return !entry.second.isOnStack();
   });
   int64_t needed = usesHeap ? minIterationsWithHeap : minIterations;
-  if (llvm::all_of(schedule.leaves,
-                   [](const Leaf &leaf) { return leaf.lanes.empty(); })) {
-    double cycles = 1;
+  bool isForThreads = addsOnlyThreads(schedule);
+  if (isForThreads) {
+    double cycles = 0.01;
     for (const Leaf &leaf : schedule.leaves)
-      cycles = std::max(cycles, getArithmeticCycles(*leaf.statement));
+      if (!leaf.levels.empty())
+        cycles = std::max(cycles, getCyclesAsWritten(schedule, leaf));
     needed =
         std::max(needed, static_cast<int64_t>(minCyclesOnThreads / cycles));
   }
   Value isLarge = isAtLeast(iterations, needed);
+  // One thread would not make up for the pass over the subscripts.
+  if (isForThreads && !emission.model.inspected.empty())
+    isLarge = emission.emitIfOrZero(isLarge, [&] {
+      return isAtLeast(ThreadCountOp::create(builder, builder.getIndexType()),
+                       2);
+    });
 
-  size_t deepest = 0;
-  for (const Leaf &leaf : schedule.leaves)
-    deepest = std::max(deepest, leaf.statement->loops.size());
-  Value fillsLanes = indices.getBool(false);
-  for (const Leaf &leaf : schedule.leaves)
-    if (leaf.statement->loops.size() == deepest)
-      fillsLanes = indices.emitOr(fillsLanes, emitFillsLanes(emission, leaf));
-  return indices.emitAnd(isLarge, fillsLanes);
+  Value fillsLanes;
+  for (const Leaf &leaf : busiest)
+    if (leaf.getVectorLane())
+      fillsLanes =
+          indices.emitOr(fillsLanes ? fillsLanes : indices.getBool(false),
+                         emitFillsLanes(emission, leaf));
+  return fillsLanes ? indices.emitAnd(isLarge, fillsLanes) : isLarge;
 }
