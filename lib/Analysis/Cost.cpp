@@ -122,6 +122,18 @@ static bool isVectorizedByLLVM(const Statement &statement,
          });
 }
 
+/// Whether `statement` reads a row that it writes, at a distance that only the
+/// run knows. LLVM would test the two for overlap.
+static bool hasUnknownDistance(const Statement &statement) {
+  return llvm::any_of(statement.accesses, [&](const Access &write) {
+    return write.isWrite && !write.array->isScratch() &&
+           llvm::any_of(statement.accesses, [&](const Access &other) {
+             return other.array == write.array &&
+                    !getGap(other.subscripts->back(), write.subscripts->back());
+           });
+  });
+}
+
 double nu::getCyclesAsWritten(const Schedule &schedule, const Leaf &leaf) {
   // The widest vectors make for the least work, and so the fewest launches.
   constexpr int64_t vectorBytes = 64;
@@ -163,7 +175,8 @@ bool nu::addsOnlyThreads(const Schedule &schedule) {
            (leaf.lanes.empty() ||
             (leaf.lanes.size() == 1 && leaf.getVectorLane() &&
              leaf.lanes[0].loop == leaf.levels.back().loop &&
-             isVectorizedByLLVM(*leaf.statement)));
+             isVectorizedByLLVM(*leaf.statement) &&
+             !hasUnknownDistance(*leaf.statement)));
   });
 }
 

@@ -140,7 +140,7 @@ bool nu::tileTime(Scheduler &scheduler, LoopId loop) {
     return false;
   // Recurrences along both loops are a table's, and run along its diagonals.
   if (dimensions == 1 &&
-      !isIndependent(scheduler.schedule, profiles[0].getLoops().back()))
+      carriesValues(scheduler.schedule, profiles[0].getLoops().back()))
     return false;
 
   auto tile = [&](function_ref<bool(int64_t)> makeBand) {
