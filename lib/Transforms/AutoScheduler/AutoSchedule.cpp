@@ -68,7 +68,7 @@ void nu::scheduleLoop(Scheduler &scheduler, LoopId loop) {
     return;
   if (isSequential &&
       (shareReduction(scheduler, loop) || runInWavefronts(scheduler, loop) ||
-       runTermsAhead(scheduler, loop)))
+       runTermsAhead(scheduler, loop) || liftIndependentLoops(scheduler, loop)))
     return;
   descend(scheduler, loop);
 }

@@ -2,6 +2,7 @@
 
 #include "Scheduler.h"
 
+#include "Nu/Analysis/Cost.h"
 #include "Nu/Transforms/Primitives.h"
 
 using namespace mlir;
@@ -110,6 +111,35 @@ void nu::fuseStreams(Scheduler &scheduler, const Node &parent) {
         !scheduler.attempt(fuseAll))
       previous = loop;
   }
+}
+
+bool nu::liftIndependentLoops(Scheduler &scheduler, LoopId loop) {
+  Node node = scheduler.getNode(loop);
+  SmallVector<LoopId> children = scheduler.getLoops(node);
+  auto isLong = [&](LoopId inner) {
+    return getTripCount(scheduler.getLeaves(inner).front(), node.depth) >=
+               unknownTripCount &&
+           isIndependent(scheduler.schedule, inner);
+  };
+  if (children.size() < 2 ||
+      children.size() != scheduler.schedule.getChildren(node).size() ||
+      scheduler.isInParallel(loop) || !llvm::all_of(children, isLong))
+    return false;
+  return scheduler.attempt([&] {
+    if (!llvm::all_of(llvm::drop_begin(children),
+                      [&](LoopId next) {
+                        return scheduler.apply(Primitive::Fuse,
+                                               {children[0], next});
+                      }) ||
+        !isIndependent(scheduler.schedule, children[0]) ||
+        !scheduler.apply(Primitive::Interchange, {children[0], loop}) ||
+        !isIndependent(scheduler.schedule, children[0]))
+      return false;
+    std::optional<Kernel> kernel = planKernel(scheduler, children[0]);
+    return kernel && kernel->vector == children[0] &&
+           buildKernel(scheduler, {children[0], children[0], std::nullopt,
+                                   scheduler.schedule.getSpine(children[0])});
+  });
 }
 
 void nu::collapseShortRows(Scheduler &scheduler, LoopId loop) {

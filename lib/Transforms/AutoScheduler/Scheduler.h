@@ -110,6 +110,9 @@ void collapseShortRows(Scheduler &scheduler, LoopId loop);
 void removeTemporaries(Scheduler &scheduler);
 /// Adjacent passes over the same arrays.
 void fuseStreams(Scheduler &scheduler, const Node &parent);
+/// A sequential loop around passes over the same independent rows: one loop
+/// over the rows goes outside.
+bool liftIndependentLoops(Scheduler &scheduler, LoopId loop);
 /// Gives the statements of `loop` that want different schedules their own
 /// nests.
 bool separateStatements(Scheduler &scheduler, LoopId loop);
