@@ -2,10 +2,10 @@
 // Overlapping arrays do too, which is.
 //
 // RUN: %nu-cc -O3 %s -o %t
-// RUN: env NU_STATS=1 NU_EAGER=1 OMP_NUM_THREADS=2 %t 100 100 0 2>&1 | FileCheck %s --check-prefix=SCHEDULED
+// RUN: env NU_STATS=1 NU_EAGER=1 OMP_NUM_THREADS=2 %t 600 600 0 2>&1 | FileCheck %s --check-prefix=SCHEDULED
 // RUN: env NU_STATS=1 NU_EAGER=1 OMP_NUM_THREADS=2 %t 10 10 0 2>&1 | FileCheck %s --check-prefix=PLAIN
-// RUN: env NU_STATS=1 NU_EAGER=1 OMP_NUM_THREADS=2 %t 10000 1 0 2>&1 | FileCheck %s --check-prefix=PLAIN
-// RUN: env NU_STATS=1 NU_EAGER=1 OMP_NUM_THREADS=2 %t 100 100 1 2>&1 | FileCheck %s --check-prefix=FALLBACK
+// RUN: env NU_STATS=1 NU_EAGER=1 OMP_NUM_THREADS=2 %t 360000 1 0 2>&1 | FileCheck %s --check-prefix=PLAIN
+// RUN: env NU_STATS=1 NU_EAGER=1 OMP_NUM_THREADS=2 %t 600 600 1 2>&1 | FileCheck %s --check-prefix=FALLBACK
 
 // SCHEDULED: launches=1 {{.*}} fallbacks=0
 // PLAIN: launches=0 {{.*}} fallbacks=0
@@ -20,9 +20,10 @@ __attribute__((noinline)) void scale(int rows, int columns, const float *in,
       out[i * columns + j] = 3 * in[i * columns + j] + 1;
 }
 
-float data[20000];
+float data[720000];
 
 int main(int argc, char **argv) {
-  scale(atoi(argv[1]), atoi(argv[2]), data, data + (atoi(argv[3]) ? 5 : 10000));
+  scale(atoi(argv[1]), atoi(argv[2]), data,
+        data + (atoi(argv[3]) ? 5 : 360000));
   return 0;
 }

@@ -3,6 +3,7 @@
 #include "Common/Builders.h"
 #include "Nu/Conversion/Passes.h"
 #include "Nu/Dialect/Atomics.h"
+#include "Nu/Dialect/Prefetch.h"
 
 namespace mlir::nu {
 #define GEN_PASS_DEF_MEMORYTOLLVMPASS
@@ -58,6 +59,19 @@ static Value createAddress(ImplicitLocOpBuilder &builder, AccessOp access) {
                              ValueRange(offset), flags);
 }
 
+static void prefetchIfAsked(ImplicitLocOpBuilder &builder, Operation *access,
+                            Value address) {
+  enum : uint8_t { AllCaches = 3, Data = 1 };
+  auto distance = access->getAttrOfType<IntegerAttr>(prefetchAttrName);
+  if (!distance || isVector(address))
+    return;
+  Value ahead = LLVM::GEPOp::create(
+      builder, address.getType(), builder.getI8Type(), address,
+      ValueRange(
+          createInteger(builder, builder.getI64Type(), distance.getInt())));
+  LLVM::Prefetch::create(builder, ahead, /*rw=*/0, AllCaches, Data);
+}
+
 static Value getMaskOrAllLanes(ImplicitLocOpBuilder &builder, Value mask,
                                Type type) {
   if (mask)
@@ -69,6 +83,7 @@ static Value getMaskOrAllLanes(ImplicitLocOpBuilder &builder, Value mask,
 static void lower(LoadOp load) {
   ImplicitLocOpBuilder builder(load.getLoc(), load);
   Value address = createAddress(builder, load);
+  prefetchIfAsked(builder, load, address);
   unsigned alignment = load.getView().getType().getElementBytes();
   Type type = load.getType();
   Value result;
@@ -91,6 +106,7 @@ static void lower(LoadOp load) {
 static void lower(StoreOp store) {
   ImplicitLocOpBuilder builder(store.getLoc(), store);
   Value address = createAddress(builder, store);
+  prefetchIfAsked(builder, store, address);
   unsigned alignment = store.getView().getType().getElementBytes();
   Value value = store.getValue(), mask = store.getMask();
   std::optional<arith::AtomicRMWKind> kind = getAtomicKind(store);

@@ -290,7 +290,8 @@ void KernelBuilder::transposeRows() {
 bool KernelBuilder::buildVectorLoop() {
   int64_t width = lanes * chooseVectors();
   int64_t chunk = std::max(streamBytes / elementBytes, width);
-  bool isWide = busiest.getTrips(vector) > chunk;
+  bool isWide =
+      busiest.getTrips(vector) > std::min(chunk, unknownTripCount - 1);
   SmallVector<LoopId> outer(kernel.order.begin(),
                             llvm::find(kernel.order, vector));
 

@@ -32,6 +32,16 @@ bool PlacedLeaf::isWhole(const isl::set &context) const {
   return isUniverse(statement.domain.gist(withAllLanes(context)).coalesce());
 }
 
+SmallVector<const PlacedLeaf *>
+Plan::findActiveLeaves(const Node &node, const isl::set &context) const {
+  SmallVector<const PlacedLeaf *> active;
+  for (const PlacedLeaf &leaf : getLeaves(node))
+    if (!isEmpty(
+            leaf.statement.domain.intersect(widen(context, leaf.getNumDims()))))
+      active.push_back(&leaf);
+  return active;
+}
+
 SmallVector<Node> Plan::getChildren(const Node &parent) const {
   return nu::getChildren(
       parent, [&](unsigned leaf, unsigned level) -> std::optional<LoopId> {

@@ -59,6 +59,11 @@ struct Plan {
     return ArrayRef(leaves).slice(node.begin, node.size());
   }
 
+  /// Those that may run in `context`, which has the values of the loops of
+  /// `node`.
+  SmallVector<const PlacedLeaf *>
+  findActiveLeaves(const Node &node, const isl::set &context) const;
+
   /// The level of the first loop of the grid that `leaf` is in, if any.
   std::optional<unsigned> findGridLevel(const PlacedLeaf &leaf) const;
 

@@ -3,6 +3,7 @@
 #include "RowBlocks.h"
 
 #include "Nu/Analysis/Strides.h"
+#include "Nu/Dialect/Prefetch.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -16,16 +17,21 @@ RowBlocks::RowBlocks(Emission &emission, const Node &node,
     : count(emission.plan.schedule[node.loop.value_or(0)].transposed),
       emission(emission), builder(emission.builder), indices(emission.indices),
       level(node.getLevel()) {
-  ArrayRef<PlacedLeaf> leaves = emission.plan.getLeaves(node);
+  if (count == 1)
+    return;
+  SmallVector<const PlacedLeaf *> active =
+      emission.plan.findActiveLeaves(node, context);
+  auto leaves = llvm::make_pointee_range(active);
   auto isWhole = [&](const PlacedLeaf &leaf) {
     return leaf.getDepth() == node.depth && leaf.lanes.size() == 1 &&
-           leaf.isVector() && leaf.lanes[0].count == leaves[0].lanes[0].count &&
+           leaf.isVector() &&
+           leaf.lanes[0].count == active[0]->lanes[0].count &&
            leaf.isWhole(context);
   };
-  if (count == 1 || !llvm::all_of(leaves, isWhole))
+  if (active.empty() || !llvm::all_of(leaves, isWhole))
     return;
-  width = leaves[0].getVectorWidth();
-  laneCount = leaves[0].lanes[0].count;
+  width = active[0]->getVectorWidth();
+  laneCount = active[0]->lanes[0].count;
   count = std::min(count, width);
   RowUses found(
       llvm::map_to_vector(
@@ -108,13 +114,26 @@ static void transposeSquare(ImplicitLocOpBuilder &builder,
   }
 }
 
+/// The rows are more streams than the hardware's prefetcher follows.
+void RowBlocks::prefetch(const Rows &rows, Operation *access) const {
+  constexpr int64_t bytesAhead = 384;
+  if (!rows.anchor.array->isScratch())
+    access->setAttr(
+        prefetchAttrName,
+        builder.getI64IntegerAttr(
+            bytesAhead * getElementStride(rows.anchor, level).value_or(1)));
+}
+
 void RowBlocks::fill(Rows &rows) {
   auto type = VectorType::get(count, rows.anchor.value.getType());
   SmallVector<Value> parts;
-  for (int64_t lane = 0; lane < width; ++lane)
-    parts.push_back(LoadOp::create(
+  for (int64_t lane = 0; lane < width; ++lane) {
+    auto load = LoadOp::create(
         builder, type, emission.views.at(rows.anchor.array),
-        getSubscripts(rows, getIteration(rows, 0), lane), Value()));
+        getSubscripts(rows, getIteration(rows, 0), lane), Value());
+    prefetch(rows, load);
+    parts.push_back(load);
+  }
   for (int64_t lane = 0; lane < width; lane += count)
     transposeSquare(builder, MutableArrayRef(parts).slice(lane, count));
   // Join the squares in pairs, until each column has all the lanes.
@@ -138,9 +157,10 @@ void RowBlocks::flush(const Rows &rows) {
     }
     transposeSquare(builder, square);
     for (int64_t row = 0; row < count; ++row)
-      StoreOp::create(builder, square[row],
-                      emission.views.at(rows.anchor.array),
-                      getSubscripts(rows, getIteration(rows, 0), lane + row));
+      prefetch(rows,
+               StoreOp::create(
+                   builder, square[row], emission.views.at(rows.anchor.array),
+                   getSubscripts(rows, getIteration(rows, 0), lane + row)));
   }
 }
 

@@ -59,6 +59,7 @@ private:
   Value loadBeyondLanes(const Rows &rows, int64_t column, int64_t lanes,
                         Value mask);
   Value getColumn(Rows &rows, int64_t column);
+  void prefetch(const Rows &rows, Operation *access) const;
   void fill(Rows &rows);
   void carry(Rows &rows, int64_t end);
   void flush(const Rows &rows);

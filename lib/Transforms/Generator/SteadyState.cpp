@@ -14,12 +14,14 @@ public:
 
   void addBounds(const PlacedLeaf &leaf);
   void addInteriors(const PlacedLeaf &leaf);
+  void addAbsence(const PlacedLeaf &leaf);
   isl::set getResult() const {
     isl::set own = steady.gist(context);
     return isUniverse(own) ? isl::set() : own;
   }
 
 private:
+  isl::set holdsInAllLanes(const PlacedLeaf &leaf, isl::aff bound) const;
   void narrow(const isl::set &set) {
     if (isl::set narrower = steady.intersect(set); !isEmpty(narrower))
       steady = narrower;
@@ -32,6 +34,34 @@ private:
 
 } // namespace
 
+/// Where `bound`, which no inner loop changes, is not negative in any lane.
+isl::set SteadyState::holdsInAllLanes(const PlacedLeaf &leaf,
+                                      isl::aff bound) const {
+  for (auto [number, lane] : llvm::enumerate(leaf.lanes)) {
+    int64_t slope = slopeOf(bound, leaf.getDepth() + number).value_or(0);
+    bound = addConstant(bound, std::min<int64_t>(slope, 0) * (lane.count - 1));
+  }
+  bound = isl::manage(isl_aff_drop_dims(bound.release(), isl_dim_in, node.depth,
+                                        leaf.getNumDims() - node.depth));
+  return Constraint{bound, false}.toSet();
+}
+
+/// Narrows to where a leaf of one iteration, the first or the last, does not
+/// run.
+void SteadyState::addAbsence(const PlacedLeaf &leaf) {
+  for (auto [gap, isEquality] : constraintsOf(hullOf(leaf.statement.domain))) {
+    if (!isEquality || !involves(gap, leaf.getDepth(), leaf.lanes.size()) ||
+        involves(gap, node.depth, leaf.getDepth() - node.depth))
+      continue;
+    isl::set before =
+        steady.intersect(holdsInAllLanes(leaf, addConstant(gap.neg(), -1)));
+    isl::set after =
+        steady.intersect(holdsInAllLanes(leaf, addConstant(gap, -1)));
+    if (isEmpty(before) != isEmpty(after))
+      return narrow(isEmpty(before) ? after : before);
+  }
+}
+
 /// Narrows to where the constraints of the leaf's domain hold in every lane.
 /// Those that involve inner loops are left to them.
 void SteadyState::addBounds(const PlacedLeaf &leaf) {
@@ -43,15 +73,7 @@ void SteadyState::addBounds(const PlacedLeaf &leaf) {
     if (!involves(bound, leaf.getDepth(), leaf.lanes.size()) &&
         (leaf.getDepth() != node.depth || !involves(bound, node.getLevel())))
       continue;
-    for (auto [number, lane] : llvm::enumerate(leaf.lanes)) {
-      int64_t slope = slopeOf(bound, leaf.getDepth() + number).value_or(0);
-      bound =
-          addConstant(bound, std::min<int64_t>(slope, 0) * (lane.count - 1));
-    }
-    bound =
-        isl::manage(isl_aff_drop_dims(bound.release(), isl_dim_in, node.depth,
-                                      leaf.getNumDims() - node.depth));
-    all = all.intersect(Constraint{bound, false}.toSet());
+    all = all.intersect(holdsInAllLanes(leaf, bound));
   }
   narrow(all);
 }
@@ -119,10 +141,25 @@ isl::set nu::findSteadyState(const Plan &plan, const Node &node,
         return {};
 
   SteadyState state(node, context);
+  auto runsOnce = [&](const PlacedLeaf &leaf) {
+    return llvm::any_of(constraintsOf(hullOf(leaf.statement.domain)),
+                        [&](const Constraint &constraint) {
+                          return constraint.isEquality && !leaf.lanes.empty() &&
+                                 involves(constraint.expression,
+                                          leaf.getDepth(), leaf.lanes.size());
+                        });
+  };
+  SmallVector<const PlacedLeaf *> rare;
   for (const PlacedLeaf &leaf : plan.getLeaves(node)) {
+    if (runsOnce(leaf)) {
+      rare.push_back(&leaf);
+      continue;
+    }
     state.addBounds(leaf);
     if (leaf.isVector() && leaf.getOwnerDepth(leaf.lanes.back()) == node.depth)
       state.addInteriors(leaf);
   }
+  for (const PlacedLeaf *leaf : rare)
+    state.addAbsence(*leaf);
   return state.getResult();
 }
