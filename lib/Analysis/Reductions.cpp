@@ -146,7 +146,7 @@ bool Chain::visit(Operation *op) {
     if (count == 1)
       return fold(op, getExtremum(select));
     carriers.insert(select);
-    return true;
+    return !carries(select.getCondition());
   }
   auto operands = op->getOperands();
   return count == 1 && fold(op, getKind(op, llvm::find_if(operands, isCarrier) -

@@ -78,7 +78,9 @@ std::optional<uint64_t> Unroller::getUnrolledSize(Loop &loop, const Loop &nest,
                                                   uint64_t tripLimit) {
   // The header of a `for` loop runs once more than its body.
   uint64_t trips = evolution.getSmallConstantMaxTripCount(&loop);
-  if (trips == 0 || !loop.getExitingBlock() ||
+  if (trips == 0 ||
+      !is_contained({loop.getHeader(), loop.getLoopLatch()},
+                    loop.getExitingBlock()) ||
       !isFixedBy(evolution.getBackedgeTakenCount(&loop), nest))
     return std::nullopt;
   trips -= loop.getExitingBlock() != loop.getLoopLatch();
@@ -130,6 +132,22 @@ static bool continuesSum(const Loop &nest) {
   });
 }
 
+/// Whether LLVM may compute `inst` in another way than the library does, once
+/// its arguments are constants.
+static bool mayRoundOtherwise(const Instruction &inst) {
+  const auto *call = dyn_cast<CallBase>(&inst);
+  if (!call || !call->getType()->isFloatingPointTy() ||
+      !call->getCalledFunction())
+    return false;
+  StringRef name = call->getCalledFunction()->getName();
+  name.consume_front("llvm.");
+  return none_of(ArrayRef<StringRef>{"ceil", "copysign", "fabs", "floor", "fma",
+                                     "fmin", "fmuladd", "max", "min",
+                                     "nearbyint", "rint", "round", "sqrt",
+                                     "trunc"},
+                 [&](StringRef exact) { return name.starts_with(exact); });
+}
+
 bool Unroller::isWorthUnrolling(Loop &nest) {
   if (nest.isOutermost() || !nest.isLoopSimplifyForm() || growth > maxGrowth)
     return false;
@@ -140,7 +158,7 @@ bool Unroller::isWorthUnrolling(Loop &nest) {
   bool hasEffects = false;
   for (BasicBlock *block : nest.blocks()) {
     for (Instruction &inst : *block) {
-      if (isOpaqueCall(inst))
+      if (isOpaqueCall(inst) || mayRoundOtherwise(inst))
         return false;
       hasTable |= indexesTable(inst, nest);
       hasEffects |= inst.mayWriteToMemory() && !isHint(inst);

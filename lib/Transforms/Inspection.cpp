@@ -8,9 +8,7 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/ControlFlowSinkUtils.h"
 
 using namespace mlir;
 using namespace mlir::nu;
@@ -29,6 +27,12 @@ public:
   /// The bases that the region stores to.
   DenseSet<Value> written;
 
+  /// Whether a guard that lacks their bounds still shows that the loops run as
+  /// they were raised.
+  bool isGuardedAhead() const {
+    return !requiresUnderData && !(scatters && readsFixedCell);
+  }
+
 private:
   bool isAffine(Value value);
   void visit(Value value);
@@ -36,6 +40,11 @@ private:
   const Invariance &invariance;
   DenseMap<Value, bool> affine;
   DenseSet<Value> visited;
+  bool requiresUnderData = false;
+  /// A store to a cell that depends on data may change a bound that was loaded
+  /// ahead of the nest.
+  bool scatters = false;
+  bool readsFixedCell = false;
 };
 
 /// What it takes to compute some values each time that the region does.
@@ -116,9 +125,27 @@ Unknowns::Unknowns(RegionOp region, const Invariance &invariance, bool wantsAll)
     // In this order, no query recurses far.
     for (Value result : op->getResults())
       isAffine(result);
-    if (auto load = dyn_cast<LoadOp>(op))
+    auto mayAlias = [](Value view) {
+      auto array = view.getDefiningOp<ViewOp>();
+      return array && !array.getNoalias();
+    };
+    auto isKnown = [&](Value value) { return isAffine(value); };
+    if (isa<RequireOp>(op))
+      for (Operation *parent = op->getParentOp(); parent != region;
+           parent = parent->getParentOp())
+        requiresUnderData |= isa<scf::WhileOp>(parent) ||
+                             !llvm::all_of(parent->getOperands(), isKnown);
+    if (auto load = dyn_cast<LoadOp>(op)) {
       add(load.getView(), load.getSubscripts());
+      readsFixedCell |=
+          mayAlias(load.getView()) && !isa<FloatType>(load.getType()) &&
+          llvm::all_of(load.getSubscripts(), [&](Value subscript) {
+            return invariance.contains(subscript);
+          });
+    }
     if (auto store = dyn_cast<StoreOp>(op)) {
+      scatters |= mayAlias(store.getView()) &&
+                  !llvm::all_of(store.getSubscripts(), isKnown);
       add(store.getView(), store.getSubscripts());
       written.insert(getStorage(store.getView()));
     }
@@ -407,7 +434,7 @@ Inspection::Inspection(RegionOp region, bool isForKernels) {
   Unknowns unknowns(region, invariance, isForKernels);
   ArrayRef<Value> values = unknowns.values.getArrayRef();
   if (values.empty() || values.size() > maxInspected ||
-      !llvm::all_of(values, [&](Value value) {
+      !unknowns.isGuardedAhead() || !llvm::all_of(values, [&](Value value) {
         return (value.getType().isInteger(32) ||
                 value.getType().isInteger(64)) &&
                Slice(invariance, value).canRunAhead(unknowns.written);
@@ -434,27 +461,6 @@ Inspection::Inspection(RegionOp region, bool isForKernels) {
 }
 
 Inspection::~Inspection() {
-  if (!pass)
-    return;
-  if (pass->use_empty()) {
+  if (pass)
     pass->erase();
-    return;
-  }
-  // Nothing is stored before the guard has passed.
-  Operation *test = pass;
-  while (!isa<FallbackOp>(test))
-    test = test->getNextNode();
-  test = test->getOperand(0).getDefiningOp<scf::IfOp>();
-  if (!test)
-    return;
-  DominanceInfo dominance;
-  controlFlowSink(
-      &test->getRegion(0), dominance,
-      [&](Operation *op, Region *) {
-        return op == pass ||
-               (op->getBlock() == test->getBlock() && isMemoryEffectFree(op));
-      },
-      [](Operation *op, Region *into) {
-        op->moveBefore(&into->front(), into->front().begin());
-      });
 }

@@ -19,8 +19,7 @@ public:
   /// can all be computed ahead of it. Kernels need the bounds of arrays that
   /// overlap no other too, and their data may be on a device.
   explicit Inspection(RegionOp region, bool isForKernels = false);
-  /// Removes the pass if nothing needs it, and otherwise moves it behind the
-  /// tests that can do without it.
+  /// Removes it. The generator has a copy, behind the rest of the guard.
   ~Inspection();
 
   /// For `Model::inspected`.

@@ -64,6 +64,23 @@ static int *makeRows(int n, int gap) {
   return start;
 }
 
+// The pass must not run further than the loops do.
+NEST shrinking(int *rows, int m, const int *row, const int *table, int *out) {
+  for (int i = 0; i < *rows; i++)
+    for (int j = 0; j < m; j++)
+      out[i * m + j] = table[row[i] * m + j] & 3;
+}
+
+NEST stopping(int n, int m, int known, const int *row, const float *table,
+              float *out) {
+  for (int i = 0; i < n; i++) {
+    if (i >= known)
+      exit(0);
+    for (int j = 0; j < m; j++)
+      out[i * m + j] += table[row[i] * m + j];
+  }
+}
+
 void test(int n) {
   int rows = 10 * n, entries = 50 * rows;
   for (int gap = 0; gap < 6; gap += 5)
@@ -78,4 +95,11 @@ void test(int n) {
   TRY(resampled(n, 0.7F, floats(n * n), floats(n * n)));
   TRY(tested(n * n, floats(n * n), floats(20), floats(n * n)));
   TRY(chasing(n, subscripts(n), subscripts(SubscriptLimit)));
+  if (n == 101)
+    TRY(int *out = ints(4 * n); *out = 100000;
+        shrinking(out, n, subscripts(4), ints(SubscriptLimit * n), out));
+  static int largeRounds;
+  if (n == 263 && ++largeRounds == 2)
+    stopping(100000, n, 4, subscripts(4), floats(SubscriptLimit * n),
+             floats(4 * n));
 }

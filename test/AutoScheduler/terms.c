@@ -78,6 +78,15 @@ NEST window(int n, int radius, const float *in, float *out) {
   }
 }
 
+// This form starts afresh after a NaN.
+NEST byMacro(int n, const double *a, double *largest) {
+  double most = 0;
+  // CHECK: [[@LINE+1]]:3: remark: left as written
+  for (int i = 0; i < n; i++)
+    most = most > fabs(a[i]) ? most : fabs(a[i]);
+  *largest = most;
+}
+
 void test(int n) {
   int cells = n * n;
   TRY(potential(n, doubles(n), doubles(1)));
@@ -88,4 +97,7 @@ void test(int n) {
   TRY(largestChange(cells, doubles(cells), doubles(cells), holding(NAN)));
   TRY(signedMaximum(cells, doubles(cells), doubles(1)));
   TRY(window(cells, 5, floats(cells), floats(cells)));
+  if (n > 2)
+    TRY(double *a = doubles(cells); a[0] = 9; a[n] = NAN;
+        byMacro(cells, a, doubles(1)));
 }

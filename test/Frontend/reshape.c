@@ -66,6 +66,17 @@ NEST rotated(int steps, int n, float *past, float *now, float *next) {
     now[0] = time;
 }
 
+// LLVM would compute these calls in its own way, were their arguments constants.
+NEST series(int n, const float *x, float *y) {
+  static const float order[30] = {2, -1, 0.5F, 1.7F, 3, 0.3F, 11, 7.1F, 5.3F};
+  for (int i = 0; i < n; i++) {
+    float sum = 0;
+    for (int k = 0; k < 30; k++)
+      sum += powf(2 + x[i], order[k]) * sinf(order[k]);
+    y[i] = sum;
+  }
+}
+
 void test(int n) {
   int cells = n * n;
   TRY(streamed(cells, floats(3 * cells), floats(3 * cells)));
@@ -75,4 +86,5 @@ void test(int n) {
     TRY(rotated(steps, cells, floats(cells), floats(cells), floats(cells)));
   }
   TRY(double *u = doubles(cells); swapped(5, n, u, u));
+  TRY(series(n, floats(n), floats(n)));
 }

@@ -34,15 +34,20 @@
 
 enum { Count = 50000 };
 
-__attribute__((noinline)) void scale(int n, double factor, double *a) {
-  for (int i = 0; i < n; i++)
+__attribute__((noinline)) void scale(int n, double factor, double *a,
+                                     double *negatives) {
+  for (int i = 0; i < n; i++) {
     for (int k = 0; k < n / 1000; k++)
       a[i] = (a[i] + 1) * factor;
+    // The check of the results must not look here.
+    if (a[i] < 0)
+      negatives[i] = a[i];
+  }
 }
 
 int main(int argc, char **argv) {
   static double a[Count];
-  scale(Count, argc > 1 ? strtod(argv[1], NULL) : 0.1, a);
+  scale(Count, argc > 1 ? strtod(argv[1], NULL) : 0.1, a, NULL);
   printf("%a\n", a[Count - 1]);
   return 0;
 }

@@ -201,6 +201,11 @@ void Request::becomeTuner() const {
       targets != "--nu-target=cpu")
     fail("'--nu-tune' needs a command that compiles and links a program for "
          "the CPU");
+  if (any_of(pluginOptions, [](StringRef option) {
+        return option.starts_with("--nu-write-schedule");
+      }))
+    fail("'--nu-tune=FILE' writes the schedules; leave out "
+         "'--nu-write-schedule'");
   Arguments command{findLibrary("nu-tune"), save("--program=" + output)};
   command.append(tuning);
   command.append({"--", save(sys::fs::getMainExecutable(program, &allocator))});

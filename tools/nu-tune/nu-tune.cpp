@@ -16,6 +16,8 @@
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
+#include <unistd.h>
+
 using namespace llvm;
 using namespace mlir::nu;
 
@@ -219,12 +221,16 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv,
                               "The drivers run this for --nu-tune.\n");
-  SmallString<128> folder;
+  static SmallString<128> folder;
   ExitOnError exitOnError("nu-tune: error: ");
   exitOnError(
       errorCodeToError(sys::fs::createUniqueDirectory("nu-tune", folder)));
   // Until the last build, the program has probes in it.
   sys::RemoveFileOnSignal(program);
+  sys::SetInterruptFunction([] {
+    sys::fs::remove_directories(folder);
+    _exit(1);
+  });
   Error error = tune(folder);
   sys::fs::remove_directories(folder);
   if (error)

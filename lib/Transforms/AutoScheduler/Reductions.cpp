@@ -16,31 +16,49 @@ static bool isNeverNegativeZero(Value value) {
           op->getOperand(0) == op->getOperand(1));
 }
 
-/// Whether every order of the updates by `op` gives the same bits.
+/// Whether `select` takes a term only if that beats the extremum so far. It
+/// then ignores a NaN among the terms, and keeps one that it starts from.
+static bool takesBetterTerm(arith::SelectOp select) {
+  auto test = select.getCondition().getDefiningOp<arith::CmpFOp>();
+  return test && isNeverNegativeZero(select.getTrueValue()) &&
+         llvm::is_contained(
+             {arith::CmpFPredicate::OGT, arith::CmpFPredicate::OLT},
+             test.getPredicate());
+}
+
+/// Whether every order of the updates by `op` gives the same bits. For reals,
+/// that rules out ties between the two zeros, and a NaN that only some orders
+/// keep.
 static bool isExact(Operation *op) {
-  // A comparison keeps the first of two zeros, and `fmax` either.
-  if (isa<arith::SelectOp>(op) &&
-      llvm::any_of(op->getOperands(), isNeverNegativeZero))
+  if (op->getResult(0).getType().isIntOrIndex() ||
+      isa<arith::MaximumFOp, arith::MinimumFOp>(op))
     return true;
-  return op->getResult(0).getType().isIntOrIndex() ||
-         isa<arith::MaxNumFOp, arith::MinNumFOp, arith::MaximumFOp,
-             arith::MinimumFOp>(op);
+  if (auto select = dyn_cast<arith::SelectOp>(op))
+    return takesBetterTerm(select);
+  return isa<arith::MaxNumFOp, arith::MinNumFOp>(op) &&
+         llvm::any_of(op->getOperands(), isNeverNegativeZero);
 }
 
 bool nu::freeReductions(Scheduler &scheduler, LoopId loop) {
-  llvm::MapVector<StringRef, bool> isFree;
+  llvm::MapVector<StringRef, SmallVector<Operation *>> chains;
   for (const Leaf &leaf : scheduler.getLeaves(loop))
     for (const Access &access : leaf.statement->accesses)
       if (access.isWrite && !access.reduction)
         if (std::optional<Update> update =
                 findUpdate(*leaf.statement, access.array))
-          isFree.try_emplace(access.array->name, true).first->second &=
-              llvm::all_of(update->chain, [](Operation *op) {
-                return isExact(op) || allowsReassociation(op);
-              });
+          chains[access.array->name].append(update->chain);
+  auto isFree = [](ArrayRef<Operation *> chain) {
+    // A comparison and `fmax` treat a NaN differently.
+    return llvm::all_of(chain, [&](Operation *op) {
+      return allowsReassociation(op) ||
+             (isExact(op) && (op->getResult(0).getType().isIntOrIndex() ||
+                              op->getName() == chain[0]->getName()));
+    });
+  };
   bool isFreed = false;
-  for (auto [name, mayReorder] : isFree)
-    isFreed |= mayReorder && scheduler.apply(Primitive::Reduce, loop, {}, name);
+  for (auto &[name, chain] : chains)
+    isFreed |=
+        isFree(chain) && scheduler.apply(Primitive::Reduce, loop, {}, name);
   return isFreed;
 }
 

@@ -7,18 +7,31 @@
 #include "Nu/Analysis/Invariance.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::nu;
 
-/// Computes the region's invariants, and isl's parameters from them.
-static void emitParameters(Emission &emission, CheckedArithmetic &checked) {
+/// Computes the region's invariants. The bounds of inspected values are zeros
+/// until `emitInspected` has found them.
+static void emitInvariants(Emission &emission) {
+  ImplicitLocOpBuilder &builder = emission.builder;
   Invariance invariance(emission.model.region);
   for (Operation *op : invariance.getOps())
-    emission.builder.clone(*op, emission.invariants);
-  for (const Polynomial &parameter : emission.model.parameters)
-    emission.indices.parameters.push_back(
-        checked.limit(checked.evaluate(parameter), maxParameter));
+    builder.clone(*op, emission.invariants);
+  for (auto [value, least, greatest] : emission.model.inspected)
+    for (Value bound : {least, greatest})
+      emission.invariants.map(
+          bound, arith::ConstantOp::create(
+                     builder, builder.getZeroAttr(bound.getType())));
+}
+
+static SmallVector<Value> emitParameters(Emission &emission,
+                                         CheckedArithmetic &checked) {
+  return llvm::map_to_vector(
+      emission.model.parameters, [&](const Polynomial &parameter) {
+        return checked.limit(checked.evaluate(parameter), maxParameter);
+      });
 }
 
 static void emitViews(Emission &emission, CheckedArithmetic &checked) {
@@ -70,6 +83,26 @@ static Value emitGuarded(Emission &emission, CheckedArithmetic &checked,
   return done;
 }
 
+/// Runs the pass over the subscripts, and then `emit` with their bounds. The
+/// pass follows the loops as they were raised, so it needs the rest of the
+/// guard first.
+static Value emitInspected(Emission &emission, CheckedArithmetic &checked,
+                           function_ref<Value(CheckedArithmetic &)> emit) {
+  emitGuard(emission, checked);
+  Value isSafe = checked.isValid();
+  emission.emitIf(arith::XOrIOp::create(emission.builder, isSafe,
+                                        emission.indices.getBool(true)),
+                  [&] { CountFallbackOp::create(emission.builder); });
+  return emission.emitIfOrZero(isSafe, [&] {
+    emission.builder.clone(*emission.model.inspected[0][1].getDefiningOp(),
+                           emission.invariants);
+    CheckedArithmetic bounded(emission);
+    llvm::SaveAndRestore known(emission.indices.parameters,
+                               emitParameters(emission, bounded));
+    return emit(bounded);
+  });
+}
+
 /// The emitters leave unused constants and subscripts behind.
 static void eraseDeadOps(Block &block, Value kept) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
@@ -109,9 +142,16 @@ Refusal nu::generate(const Schedule &schedule, SmallSizes smallSizes,
   Emission emission(plan, region.getLoc());
   emission.builder.createBlock(&code);
   CheckedArithmetic checked(emission);
-  emitParameters(emission, checked);
+  emitInvariants(emission);
+  emission.indices.parameters = emitParameters(emission, checked);
   Value done;
-  auto emit = [&] { return emitGuarded(emission, checked, smallSizes, probe); };
+  auto emitWith = [&](CheckedArithmetic &arithmetic) {
+    return emitGuarded(emission, arithmetic, smallSizes, probe);
+  };
+  auto emit = [&] {
+    return model.inspected.empty() ? emitWith(checked)
+                                   : emitInspected(emission, checked, emitWith);
+  };
   bool isOffloaded = hasKernels(schedule);
   if (smallSizes == SmallSizes::FollowSchedule) {
     done = isOffloaded
