@@ -122,7 +122,7 @@ NuStatus capi::checkNesting(StringRef text) {
   int depth = 0;
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '"') {
-      while (++at < text.size() && text[at] != '"' && text[at] != '\n')
+      for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at)
         at += text[at] == '\\';
     } else if (text.substr(at, 2) == "//") {
       at = std::min(text.find('\n', at), text.size());
