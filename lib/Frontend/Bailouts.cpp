@@ -6,15 +6,23 @@
 
 namespace llvm::nu {
 
+/// `known` is false for the blocks on the way here, so a loop is not doomed.
+static bool isDoomed(const BasicBlock *block,
+                     DenseMap<const BasicBlock *, bool> &known) {
+  constexpr unsigned maxBlocks = 48;
+  if (auto [entry, isNew] = known.try_emplace(block, false); !isNew)
+    return entry->second;
+  if (known.size() > maxBlocks || isa<ReturnInst>(block->getTerminator()))
+    return false;
+  bool ends = all_of(successors(block), [&](const BasicBlock *next) {
+    return next->isEHPad() || isDoomed(next, known);
+  });
+  return known[block] = ends;
+}
+
 bool isDoomed(const BasicBlock *block) {
-  constexpr unsigned maxSteps = 8;
-  for (unsigned step = 0; block && step < maxSteps; ++step) {
-    if (isa<UnreachableInst>(block->getTerminator()))
-      return true;
-    const auto *call = dyn_cast<InvokeInst>(block->getTerminator());
-    block = call ? call->getNormalDest() : block->getSingleSuccessor();
-  }
-  return false;
+  DenseMap<const BasicBlock *, bool> known;
+  return isDoomed(block, known);
 }
 
 void Bailouts::cut(const LoopInfo &loops) {

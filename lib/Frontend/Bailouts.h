@@ -34,7 +34,7 @@ private:
   MapVector<BasicBlock *, Bailout> edges;
 };
 
-/// Whether a few steps from `block` end the program or throw.
+/// Whether all ways from `block` soon end the program or throw.
 bool isDoomed(const BasicBlock *block);
 
 } // namespace llvm::nu

@@ -8,6 +8,7 @@
 #include "FunctionOptimizer.h"
 #include "Probes.h"
 #include "Sarif.h"
+#include "SourceNames.h"
 
 #include "Nu/Frontend/LowerKernels.h"
 #include "Nu/Target/Runtime.h"
@@ -35,7 +36,8 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   SmallVector<Function *> functions;
   for (Function &function : module)
     if (marked.contains(&function) ||
-        ((options.isAutomatic || hasFiles) && hasLoops(function)))
+        ((options.isAutomatic || hasFiles) && hasLoops(function) &&
+         !isAllStandardLibrary(function)))
       functions.push_back(&function);
   // A file without loops replaces the log of its last version too.
   if (functions.empty() && !hasFiles && options.sarifFolder.empty())

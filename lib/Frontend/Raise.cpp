@@ -28,9 +28,7 @@ static std::string getPath(const llvm::DILocation &place) {
 Location raising::getLocation(const llvm::DebugLoc &loc, MLIRContext &context) {
   if (!loc)
     return UnknownLoc::get(&context);
-  const llvm::DILocation *place = loc;
-  while (place->getInlinedAt() && llvm::nu::isInStandardLibrary(*place))
-    place = place->getInlinedAt();
+  const llvm::DILocation *place = llvm::nu::findUserLocation(loc);
   return FileLineColLoc::get(&context, getPath(*place), place->getLine(),
                              place->getColumn());
 }

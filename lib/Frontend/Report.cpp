@@ -3,6 +3,7 @@
 #include "Report.h"
 
 #include "Raise.h"
+#include "SourceNames.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FileSystem.h"
@@ -17,9 +18,9 @@ using mlir::nu::Remark;
 
 Remark explain(const Obstacle &obstacle, const Loop &nest,
                mlir::MLIRContext &context) {
-  DebugLoc start = nest.getStartLoc();
+  DebugLoc start = findUserLocation(nest.getStartLoc());
   std::string text = "left as written: " + obstacle.reason;
-  const DebugLoc &where = obstacle.loc;
+  DebugLoc where = findUserLocation(obstacle.loc);
   if (where && start && where.getLine() != 0 && where != start)
     text += where->getFile() == start->getFile()
                 ? formatv(" (line {0})", where.getLine()).str()

@@ -297,13 +297,42 @@ bool hasPlainVariable(const Function &function, StringRef name) {
   return false;
 }
 
-bool isInStandardLibrary(const DILocation &loc) {
-  const DIScope *scope = loc.getScope();
+static bool isInStandardLibrary(const DIScope *scope) {
   StringRef outermost;
   for (; scope; scope = scope->getScope())
     if (isa<DINamespace>(scope))
       outermost = scope->getName();
   return outermost == "std" || outermost == "__gnu_cxx";
+}
+
+bool isInStandardLibrary(const DILocation &loc) {
+  return isInStandardLibrary(loc.getScope());
+}
+
+const DILocation *findUserLocation(const DILocation *loc) {
+  while (loc && loc->getInlinedAt() && isInStandardLibrary(*loc))
+    loc = loc->getInlinedAt();
+  return loc;
+}
+
+bool isAllStandardLibrary(const Function &function) {
+  SetVector<const Function *> reached;
+  reached.insert(&function);
+  for (unsigned i = 0; i < reached.size(); ++i) {
+    const Function *next = reached[i];
+    // Placement `new` is in no namespace, and clang's helpers have no lines.
+    if (const DISubprogram *code = next->getSubprogram();
+        code ? !isInStandardLibrary(code) &&
+                   !code->getName().starts_with("operator new")
+             : i == 0)
+      return false;
+    for (const Instruction &inst : instructions(next))
+      if (const auto *call = dyn_cast<CallBase>(&inst))
+        if (const Function *callee = call->getCalledFunction();
+            callee && !callee->isDeclaration())
+          reached.insert(callee);
+  }
+  return true;
 }
 
 /// A C++ function's name without its types, which can fill a screen.

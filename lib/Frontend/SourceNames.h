@@ -48,6 +48,12 @@ bool hasPlainVariable(const Function &function, StringRef name);
 /// Whether `loc` is in a function of C++'s standard library.
 bool isInStandardLibrary(const DILocation &loc);
 
+/// `loc`, or the user's call of the library code that it is in.
+const DILocation *findUserLocation(const DILocation *loc);
+
+/// Whether `function` and all that it calls in this module are the library's.
+bool isAllStandardLibrary(const Function &function);
+
 /// "it calls 'puts'".
 std::string describeCall(const CallBase &call);
 

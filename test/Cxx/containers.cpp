@@ -14,13 +14,18 @@
 #include <complex>
 #include <span>
 #include <stdexcept>
+#include <string>
 
 template <typename T>
 class Matrix {
 public:
   Matrix(size_t rows, size_t columns)
       : height(rows), width(columns), cells(randomValues<T>(rows * columns)) {}
-  T &operator()(size_t i, size_t j) { return cells[i * width + j]; }
+  T &operator()(size_t i, size_t j) {
+    if (i >= height)
+      throw std::out_of_range("there is no row " + std::to_string(i));
+    return cells[i * width + j];
+  }
   const T &operator()(size_t i, size_t j) const {
     assert(i < height && j < width);
     return cells[i * width + j];
@@ -152,6 +157,14 @@ static void checkExceptions(size_t n) {
     }
     show(sums);
   }
+  Matrix<double> tall(n + 1, 50), wide(n, 50);
+  try {
+    forEachCell(static_cast<int>(n) + 1, 50,
+                [&](int i, int j) { wide(i, j) += tall(i, j); });
+  } catch (const std::out_of_range &error) {
+    puts(error.what());
+  }
+  show(wide.values());
 }
 
 int main() {
