@@ -54,8 +54,12 @@ def main() -> int:
         bench = Bench(folder, "small" if options.check else "full")
         compilers = {k: find_compilers(k, options.tools, folder) for k in kernels}
         if options.check:
-            wrong = [k.name for k in kernels if not has_host_bits(bench, k, compilers[k])]
-            print(f"{len(kernels) - len(wrong)} kernels give the host's bits; not {wrong}")
+            wrong = [
+                k.name for k in kernels if not has_host_bits(bench, k, compilers[k])
+            ]
+            print(
+                f"{len(kernels) - len(wrong)} kernels give the host's bits; not {wrong}"
+            )
             return 1 if wrong else 0
 
         nu_cc = Compiler("Nu", str(options.tools / "nu-cc"))
@@ -68,7 +72,9 @@ def main() -> int:
                 for program in [*programs, bench.build(twin, nu_cc)]
             )
             times = [f"{1000 * seconds:.1f}" for seconds in (ours, host, in_c)]
-            print_row(kernel.name, [*times, f"{host / ours:.1f}x", f"{in_c / ours:.0%}"])
+            print_row(
+                kernel.name, [*times, f"{host / ours:.1f}x", f"{in_c / ours:.0%}"]
+            )
     return 0
 
 

@@ -48,7 +48,9 @@ def read_result(result: dict[str, Any]) -> tuple[str, Nest]:
     )
     for line in result["message"]["text"].splitlines():
         heading, colon, text = line.partition(": ")
-        nest.findings.append((heading, text) if is_fate and colon else (nest.fate, line))
+        nest.findings.append(
+            (heading, text) if is_fate and colon else (nest.fate, line)
+        )
     for note in result.get("relatedLocations", []):
         nest.findings.append(("note", note["message"]["text"]))
     if "nextStep" in properties:
@@ -71,7 +73,9 @@ def read_logs(folders: Iterable[Path]) -> dict[str, Nest]:
                     known = nests.setdefault(key, nest)
                     if nest.fate != known.fate:
                         known.fate = "partly optimised"
-                    known.findings += [f for f in nest.findings if f not in known.findings]
+                    known.findings += [
+                        f for f in nest.findings if f not in known.findings
+                    ]
             except (ValueError, LookupError, TypeError, AttributeError) as error:
                 raise InputError(f"'{log}' is not a log of Nu's: {error}") from error
     return nests
@@ -102,7 +106,9 @@ def write_section(nest: Nest, anchor: str, title: str) -> Iterator[str]:
     yield f"<h2>{title}</h2>"
     if nest.source:
         lines = enumerate(nest.source.removesuffix("\n").split("\n"), nest.line)
-        numbered = (f"<span>{number:5}  </span>{escape(line)}" for number, line in lines)
+        numbered = (
+            f"<span>{number:5}  </span>{escape(line)}" for number, line in lines
+        )
         yield "<pre>" + "\n".join(numbered) + "</pre>"
     yield "<dl>"
     for heading, text in nest.findings:
@@ -127,7 +133,11 @@ def write_page(nests: Sequence[Nest]) -> str:
         figures = ["", "", ""]
         if nest.runs and total:
             share = nest.nanoseconds / total
-            figures = [f"{nest.nanoseconds / 1e9:.4f}", f"{share:.1%}", f"{nest.runs:,}"]
+            figures = [
+                f"{nest.nanoseconds / 1e9:.4f}",
+                f"{share:.1%}",
+                f"{nest.runs:,}",
+            ]
         rows.append(
             f'<tr><td><a href="#nest{number}">{title}</a></td>'
             f"<td>{escape(nest.fate)}</td>"
@@ -138,7 +148,10 @@ def write_page(nests: Sequence[Nest]) -> str:
     optimised = sum(nest.fate == "optimised" for nest in nests)
     order = "by the time that each took itself" if total else "by file and line"
     return Template(PAGE.read_text()).substitute(
-        summary=escape(f"{optimised} of {len(nests)} are optimised. They are under {root}, and listed {order}."),
+        summary=escape(
+            f"{optimised} of {len(nests)} are optimised. "
+            f"They are under {root}, and listed {order}."
+        ),
         rows="\n".join(rows),
         sections="\n".join(sections),
     )

@@ -24,7 +24,9 @@ messages = [
 ]
 bodies = [json.dumps({"jsonrpc": "2.0"} | message).encode() for message in messages]
 sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
-received = subprocess.run(command, input=sent, stdout=subprocess.PIPE, timeout=60, check=True).stdout
+received = subprocess.run(
+    command, input=sent, stdout=subprocess.PIPE, timeout=60, check=True
+).stdout
 for part in received.split(b"Content-Length:")[1:]:
     message = json.loads(part.partition(b"\r\n\r\n")[2])
     if message.get("method") == "textDocument/publishDiagnostics":
