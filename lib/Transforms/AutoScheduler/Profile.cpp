@@ -150,7 +150,7 @@ double Profile::getAccessCycles(const Access &access, LoopId loop,
       return share * 1.25;
     return share * width * (access.isWrite ? 1 : 0.6);
   case Motion::Unknown:
-    return width * 1.5;
+    return width * 2.5;
   }
   llvm_unreachable("unknown motion");
 }

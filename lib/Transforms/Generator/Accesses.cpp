@@ -24,7 +24,10 @@ private:
   SmallVector<Value> getSubscripts();
   SmallVector<Value> getSubscriptsOfLane(int64_t lane);
   Value loadFrom(ValueRange subscripts, bool isVector, Value mask = {});
-  Value loadInterleaved(int64_t step);
+  bool isInterleaved() const;
+  void forEachPart(function_ref<void(ValueRange, ArrayRef<int64_t>)> visit);
+  Value spreadMask(Value mask, ArrayRef<int64_t> lanes);
+  Value loadInterleaved(Value mask);
   Value reverse(Value vector);
 
   ImplicitLocOpBuilder &builder;
@@ -80,34 +83,57 @@ Value AccessEmitter::reverse(Value vector) {
       llvm::to_vector(llvm::reverse(llvm::seq(indices.width))));
 }
 
-/// Picks every `step`th element out of whole vectors. The last vector ends at
-/// the last lane's element, since memory may end there.
-Value AccessEmitter::loadInterleaved(int64_t step) {
+bool AccessEmitter::isInterleaved() const {
+  return stride > 1 && stride <= std::min(maxInterleaving, indices.width) &&
+         !access.array->isScratch();
+}
+
+/// Calls `visit` for each of the whole vectors that hold the lanes' cells, with
+/// its subscripts, and for each element its lane, or else the number of lanes.
+/// The last vector ends at the last lane's cell, since memory may end there.
+void AccessEmitter::forEachPart(
+    function_ref<void(ValueRange, ArrayRef<int64_t>)> visit) {
   int64_t width = indices.width;
+  int64_t step = stride.value_or(1);
   auto array = view.getDefiningOp<ViewOp>();
-  int64_t bytes = getBytes(type);
   SmallVector<Value> subscripts = getSubscriptsOfLane(0);
   SmallVector<OpFoldResult> strides = array.getStrides();
-  strides.push_back(builder.getIndexAttr(bytes));
+  strides.push_back(builder.getIndexAttr(getBytes(type)));
   llvm::SaveAndRestore<Value> elements(
       view, ViewOp::create(builder, array.getName(), type, array.getBase(),
                            array.getOffset(), strides));
   subscripts.emplace_back();
-
-  Value result;
   for (int64_t part = 0; part < step; ++part) {
     int64_t first = std::min(part * width, (width - 1) * (step - 1));
     subscripts.back() = indices.getConstant(first);
-    Value loaded = loadFrom(subscripts, true);
-    SmallVector<int64_t> picks;
-    for (int64_t lane = 0; lane < width; ++lane) {
-      int64_t position = lane * step - first;
-      picks.push_back(position >= 0 && position < width ? width + position
-                                                        : lane);
-    }
+    visit(subscripts, llvm::map_to_vector(llvm::seq(first, first + width),
+                                          [&](int64_t element) {
+                                            return element % step == 0
+                                                       ? element / step
+                                                       : width;
+                                          }));
+  }
+}
+
+/// The mask for a part, from that of the lanes.
+Value AccessEmitter::spreadMask(Value mask, ArrayRef<int64_t> lanes) {
+  if (!mask)
+    return mask;
+  return vector::ShuffleOp::create(
+      builder, mask, indices.broadcast(indices.getBool(false)), lanes);
+}
+
+Value AccessEmitter::loadInterleaved(Value mask) {
+  Value result;
+  forEachPart([&](ValueRange subscripts, ArrayRef<int64_t> lanes) {
+    Value loaded = loadFrom(subscripts, true, spreadMask(mask, lanes));
+    auto picks = llvm::to_vector(llvm::seq(indices.width));
+    for (auto [element, lane] : llvm::enumerate(lanes))
+      if (lane < indices.width)
+        picks[lane] = indices.width + static_cast<int64_t>(element);
     result = vector::ShuffleOp::create(builder, result ? result : loaded,
                                        loaded, picks);
-  }
+  });
   return result;
 }
 
@@ -121,12 +147,11 @@ Value AccessEmitter::load(Value mask, bool isRewritten) {
   if (stride == -1)
     return reverse(
         loadFrom(getSubscriptsOfLane(indices.width - 1), true, reverse(mask)));
+  // Where the gaps have just been written, a wide load would wait for them.
+  if (isInterleaved() && (mask || !isRewritten))
+    return loadInterleaved(mask);
   if (mask)
     return loadFrom(getSubscripts(), true, mask);
-  // Where the gaps have just been written, a wide load would wait for them.
-  if (stride > 1 && stride <= std::min(maxInterleaving, indices.width) &&
-      !isRewritten && !access.array->isScratch())
-    return loadInterleaved(stride.value_or(1));
 
   // Scalar loads beat a gather on most machines.
   SmallVector<Value> lanes;
@@ -153,6 +178,12 @@ void AccessEmitter::store(Value value, Value mask) {
     mask = reverse(mask);
     StoreOp::create(builder, value, view,
                     getSubscriptsOfLane(indices.width - 1), mask);
+  } else if (mask && isInterleaved()) {
+    forEachPart([&](ValueRange subscripts, ArrayRef<int64_t> lanes) {
+      Value spread = vector::ShuffleOp::create(builder, value, value, lanes);
+      StoreOp::create(builder, spread, view, subscripts,
+                      spreadMask(mask, lanes));
+    });
   } else if (mask) {
     SmallVector<Value> subscripts = getSubscripts();
     subscripts.back() = indices.broadcast(subscripts.back());

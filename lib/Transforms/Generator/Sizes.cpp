@@ -17,8 +17,12 @@ constexpr int64_t minIterationsWithHeap = 4096;
 /// Where threads are the only gain, less arithmetic than this does not get
 /// them.
 constexpr double minCyclesOnThreads = 40000;
-/// Data below this size stays in the first cache of every target.
-constexpr int64_t smallestCacheBytes = 32 << 10;
+/// Data below these sizes stays in the caches of every target. The tiles of a
+/// line are for the first cache, and those of a grid for the second.
+constexpr int64_t smallestL1Bytes = 32 << 10;
+constexpr int64_t smallestL2Bytes = 256 << 10;
+/// In a smaller table, the tiles on the diagonal are most of the work.
+constexpr int64_t minIterationsOfIntervals = 1 << 19;
 /// A masked vector costs about as much as this many scalar iterations.
 constexpr int64_t minLanes = 6;
 /// Where vectors save an iteration more than this, a gather hardly counts.
@@ -104,7 +108,7 @@ static Value emitFillsLanes(Emission &emission, const Leaf &leaf) {
                movesWith(access, depth + 1);
       }))
     return indices.emitAnd(hasTrips(depth, lane->count),
-                           hasTrips(depth + 1, 4 * lane->count));
+                           hasTrips(depth + 1, 8 * lane->count));
   return hasTrips(depth, needed);
 }
 
@@ -131,7 +135,8 @@ Value nu::emitIsLarge(Emission &emission) {
   if (llvm::all_of(busiest, [&](const Leaf &leaf) {
         return isOnlyTiledInTime(schedule, leaf);
       }))
-    return isAtLeast(emitFootprint(emission), smallestCacheBytes);
+    return isAtLeast(emitFootprint(emission),
+                     deepest > 2 ? smallestL2Bytes : smallestL1Bytes);
 
   Value iterations = indices.getConstant(0);
   for (const Statement *statement : emission.model.source)
@@ -142,6 +147,18 @@ Value nu::emitIsLarge(Emission &emission) {
     return !entry.second.isOnStack();
   });
   int64_t needed = usesHeap ? minIterationsWithHeap : minIterations;
+  auto packsInWavefronts = [&](const Leaf &leaf) {
+    return llvm::any_of(leaf.levels,
+                        [&](const Level &level) {
+                          return !schedule[level.loop].source &&
+                                 schedule[level.loop].isRenumbered;
+                        }) &&
+           llvm::any_of(leaf.levels, [&](const Level &level) {
+             return !schedule[level.loop].staged.empty();
+           });
+  };
+  if (llvm::any_of(schedule.leaves, packsInWavefronts))
+    needed = minIterationsOfIntervals;
   bool isForThreads = addsOnlyThreads(schedule);
   if (isForThreads) {
     double cycles = 0.01;
