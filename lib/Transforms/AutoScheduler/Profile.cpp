@@ -114,6 +114,19 @@ bool Profile::isStreaming(unsigned firstLevel) const {
          });
 }
 
+/// Lane by lane, or from a packed copy if a sum reads it again and again.
+double Profile::getStridedCycles(const Access &access, LoopId loop,
+                                 unsigned firstLevel, bool isInSum) const {
+  auto width = static_cast<double>(lanes);
+  double reuse = 1;
+  for (LoopId reuser : getLoops(firstLevel))
+    if (isInSum && isReused(access, loop, reuser))
+      reuse *= static_cast<double>(getTrips(reuser));
+  if (reuse > 1)
+    return 1.25 + width / reuse;
+  return width * (access.isWrite ? 1 : 0.6);
+}
+
 double Profile::getAccessCycles(const Access &access, LoopId loop,
                                 unsigned firstLevel) const {
   SmallVector<LoopId> reductions = getReductions(firstLevel);
@@ -143,12 +156,8 @@ double Profile::getAccessCycles(const Access &access, LoopId loop,
       return share * 3;
     [[fallthrough]];
   case Motion::Strided:
-    if (!reductions.empty() &&
-        llvm::any_of(getLoops(firstLevel), [&](LoopId reuser) {
-          return isReused(access, loop, reuser);
-        }))
-      return share * 1.25;
-    return share * width * (access.isWrite ? 1 : 0.6);
+    return share *
+           getStridedCycles(access, loop, firstLevel, !reductions.empty());
   case Motion::Unknown:
     return width * 2.5;
   }

@@ -57,6 +57,8 @@ public:
 private:
   double getAccessCycles(const Access &access, LoopId loop,
                          unsigned firstLevel) const;
+  double getStridedCycles(const Access &access, LoopId loop,
+                          unsigned firstLevel, bool isInSum) const;
 
   Statement placed;
   SmallVector<LoopId> loops;

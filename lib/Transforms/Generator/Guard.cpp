@@ -56,8 +56,15 @@ private:
 
 Interval GuardEmitter::getInterval(const Term &term) {
   Value scale = checked.evaluate(term.scale);
-  Value a = checked.multiply(scale, indices.emitLowest(term.values, 0));
-  Value b = checked.multiply(scale, indices.emitHighest(term.values, 0));
+  // The cheap bounds of a loop in steps of 8 reach into the array next door.
+  bool hasSteps = term.isBounded() && !isEmpty(term.values) &&
+                  !shadowOf(term.values, 1).is_subset(term.values).is_true();
+  Value a =
+      checked.multiply(scale, hasSteps ? indices.emit(term.values.dim_min(0))
+                                       : indices.emitLowest(term.values, 0));
+  Value b =
+      checked.multiply(scale, hasSteps ? indices.emit(term.values.dim_max(0))
+                                       : indices.emitHighest(term.values, 0));
   if (term.scale.getConstant() > 0)
     return {a, b};
   return {fold<arith::MinSIOp>(a, b), fold<arith::MaxSIOp>(a, b)};
