@@ -130,6 +130,8 @@ RowUses::RowUses(ArrayRef<const Statement *> statements, unsigned level) {
     if (!serve(array, list) && !array->dimensions.empty())
       gathers += llvm::count_if(list, [&](const Access *use) {
         return movesWith(*use, level) &&
-               std::abs(getElementStride(*use, level + 1).value_or(2)) > 1;
+               std::abs(getElementStride(*use, level + 1)
+                            .value_or(maxInterleaving + 1)) >
+                   (use->isWrite ? 1 : maxInterleaving);
       });
 }

@@ -39,6 +39,7 @@ nu_library(NuFrontend
   Report.cpp
   RowLookups.cpp
   Sarif.cpp
+  SolveExitTests.cpp
   SourceNames.cpp
   Tidy.cpp
   Timers.cpp

@@ -151,6 +151,7 @@ PreparedFunction::PreparedFunction(Function &original,
   if (reshaping != Reshaping::None) {
     manager.invalidate(copy, PreservedAnalyses::none());
     bool isChanged = unrollShortLoops(copy, manager);
+    isChanged |= solveExitTests(copy, manager);
     if (reshaping == Reshaping::ForHost)
       isChanged |= unswapPointers(copy, manager);
     if (isChanged)

@@ -12,6 +12,9 @@ namespace llvm::nu {
 /// can then become scalars, and the table's entries constants.
 bool unrollShortLoops(Function &function, FunctionAnalysisManager &manager);
 
+/// Turns a loop's test `2 * i + k < n` into a bound on `i`.
+bool solveExitTests(Function &function, FunctionAnalysisManager &manager);
+
 /// Gives a time loop that swaps pointers a copy of its body for each of their
 /// arrangements, so that each access stays within one array.
 bool unswapPointers(Function &function, FunctionAnalysisManager &manager);

@@ -39,8 +39,35 @@ NEST shorten(int n, int *path) {
       }
 }
 
+NEST byRows(int n, int m, double *v) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: j, i: interchange
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < i; j++) {
+      double dot = 0;
+      for (int k = 0; k < m; k++)
+        dot += v[i * m + k] * v[j * m + k];
+      for (int k = 0; k < m; k++)
+        v[i * m + k] -= 0.01 * dot * v[j * m + k];
+    }
+    for (int k = 0; k < m; k++)
+      v[i * m + k] /= 2;
+  }
+}
+
+NEST manySides(int n, int m, const double *l, double *x) {
+  // CHECK: [[@LINE+1]]:3: remark: optimised: {{.*}}packed 'x'
+  for (int side = 0; side < m; side++)
+    for (int i = 0; i < n; i++) {
+      for (int k = 0; k < i; k++)
+        x[i * m + side] -= 0.01 * l[i * n + k] * x[k * m + side];
+      x[i * m + side] /= 3;
+    }
+}
+
 void test(int n) {
   TRY(eliminate(n, doubles(n * n)));
   TRY(substitute(n, doubles(n * n), doubles(n)));
   TRY(shorten(n, ints(n * n)));
+  TRY(byRows(n, 45, doubles(n * 45)));
+  TRY(manySides(n, 53, doubles(n * n), doubles(n * 53)));
 }

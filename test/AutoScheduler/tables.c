@@ -67,6 +67,23 @@ NEST oneRow(int n, int m, const int *a, const int *b, int *row) {
   }
 }
 
+NEST byLastEnd(int n, const float *pairs, float *cost) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}tile(48, 48)
+  for (int gap = 2; gap < n; gap++)
+    for (int i = 0, j = gap; j < n; i++, j++)
+      for (int k = i + 1; k < j; k++)
+        cost[i * n + j] +=
+            0.01F * pairs[2 * j] * cost[i * n + k] * cost[k * n + j];
+}
+
+NEST overRecords(int n, int m, const double *pairs, double *table) {
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}j: transpose(8)
+  for (int i = 1; i < n; i++)
+    for (int j = 1; j < m; j++)
+      table[i * m + j] = pairs[2 * j] * table[(i - 1) * m + j] +
+                         pairs[2 * j + 1] * table[i * m + j - 1];
+}
+
 void test(int n) {
   int m = 5 * n + 3;
   TRY(commonSubsequence(n, m, bytes(n), bytes(m), ints(n * m)));
@@ -74,4 +91,6 @@ void test(int n) {
   TRY(byLength(n, ints(n), ints(n * n)));
   TRY(countTrees(n, floats(n * n)));
   TRY(oneRow(n, m, subscripts(n), subscripts(m), ints(m)));
+  TRY(byLastEnd(n, floats(2 * n), floats(n * n)));
+  TRY(overRecords(n, m, doubles(2 * m), doubles(n * m)));
 }

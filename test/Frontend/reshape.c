@@ -77,6 +77,13 @@ NEST series(int n, const float *x, float *y) {
   }
 }
 
+NEST everyThird(int first, int n, int taps, const float *in, float *out) {
+  // CHECK: [[@LINE+1]]:3: remark: optimised: vectorised 'i'
+  for (int i = first; taps + 3 * i < n - 1; i++)
+    for (int k = 0; k < taps; k++)
+      out[i - first] += in[3 * (i - first) + k];
+}
+
 void test(int n) {
   int cells = n * n;
   TRY(streamed(cells, floats(3 * cells), floats(3 * cells)));
@@ -87,4 +94,6 @@ void test(int n) {
   }
   TRY(double *u = doubles(cells); swapped(5, n, u, u));
   TRY(series(n, floats(n), floats(n)));
+  TRY(everyThird(0, cells, 9, floats(cells), floats(cells / 3)));
+  TRY(everyThird(-n, n % 5, 9, floats(3 * n + 5), floats(n)));
 }

@@ -62,7 +62,17 @@ void nu::scheduleLoop(Scheduler &scheduler, LoopId loop) {
   bool isSequential = !isIndependent(scheduler.schedule, loop);
   if (isSequential &&
       (tileTime(scheduler, loop) || blockIntervals(scheduler, loop) ||
-       blockAtPivots(scheduler, loop) || blockTrailingUpdates(scheduler, loop)))
+       blockAtPivots(scheduler, loop) ||
+       blockTrailingUpdates(scheduler, loop) || lookRight(scheduler, loop)))
+    return;
+  // A solve for many right-hand sides has its pivots one loop further in.
+  if (SmallVector<LoopId> spine = scheduler.schedule.getSpine(loop);
+      !isSequential && spine.size() > 1 &&
+      scheduler.getHeight(scheduler.getNode(loop)) == 3 &&
+      !isIndependent(scheduler.schedule, spine[1]) &&
+      scheduler.getMainProfiles(loop).front().getTrips(loop) >
+          maxUnrolledTrips &&
+      kernel && !kernel->rows && blockAtPivots(scheduler, loop))
     return;
   if (kernel && buildKernel(scheduler, *kernel))
     return;

@@ -86,6 +86,25 @@ static void hoistProduct(Scheduler &scheduler, LoopId rows, LoopId product) {
   scheduler.apply(Primitive::Distribute, rows, parts);
 }
 
+/// Takes intervals that come in the order of their lengths by their ends
+/// instead. The inner loop may count either end.
+static bool orderByEnds(Scheduler &scheduler, MutableArrayRef<LoopId> band) {
+  auto subtractEnd = [&] {
+    return scheduler.apply(Primitive::Skew, band[0], -1,
+                           scheduler.getLabel(band[1])) &&
+           findEnds(getDeepest(scheduler, band[0]));
+  };
+  if (scheduler.attempt([&] {
+        return scheduler.apply(Primitive::Reverse, band[1]) && subtractEnd();
+      }))
+    return true;
+  if (!scheduler.apply(Primitive::Interchange, {band[1], band[0]}) ||
+      !subtractEnd())
+    return false;
+  std::swap(band[0], band[1]);
+  return true;
+}
+
 bool nu::blockIntervals(Scheduler &scheduler, LoopId loop) {
   unsigned level = scheduler.getNode(loop).getLevel();
   SmallVector<LoopId> band = scheduler.schedule.getSpine(loop);
@@ -100,12 +119,8 @@ bool nu::blockIntervals(Scheduler &scheduler, LoopId loop) {
     return false;
 
   return scheduler.attempt([&] {
-    // Intervals in the order of their lengths become columns, from the bottom
-    // up.
     if (isIndependent(scheduler.schedule, band[1]) &&
-        !(scheduler.apply(Primitive::Reverse, band[1]) &&
-          scheduler.apply(Primitive::Skew, band[0], -1,
-                          scheduler.getLabel(band[1]))))
+        !orderByEnds(scheduler, band))
       return false;
     std::optional<std::array<End, 2>> ends =
         findEnds(getDeepest(scheduler, loop));

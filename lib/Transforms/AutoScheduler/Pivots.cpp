@@ -131,9 +131,42 @@ bool nu::blockTrailingUpdates(Scheduler &scheduler, LoopId loop) {
     if (!scheduler.apply(Primitive::Distribute, loop, parts) ||
         !scheduler.apply(
             Primitive::Interchange,
-            {trailing, scheduler.getAncestor(trailing, level + 1)}))
+            {trailing, scheduler.getAncestor(trailing, level + 1)}) ||
+        !isIndependent(scheduler.schedule, trailing))
       return false;
     scheduleBody(scheduler, scheduler.getNode(blocks));
+    return true;
+  });
+}
+
+bool nu::lookRight(Scheduler &scheduler, LoopId loop) {
+  unsigned level = scheduler.getNode(loop).getLevel();
+  const Leaf &update = getUpdate(scheduler, loop);
+  if (update.levels.size() < level + 3 ||
+      getTripCount(update, level) < unknownTripCount / 4 ||
+      !llvm::is_contained(findTrailingLevels(update, level, level + 1), level))
+    return false;
+  LoopId pivots = update.levels[level + 1].loop;
+  const Statement *statement = update.statement;
+  return !isIndependent(scheduler.schedule, pivots) && scheduler.attempt([&] {
+    if (!scheduler.apply(Primitive::Interchange, {pivots, loop}))
+      return false;
+    // What was sunk into the pivots' loop finishes a pivot, and goes first.
+    SmallVector<int64_t> parts = llvm::map_to_vector(
+        scheduler.getLeaves(loop), [&](const Leaf &leaf) -> int64_t {
+          return !leaf.levels[level].isPadding;
+        });
+    if (!llvm::all_equal(parts) &&
+        !scheduler.apply(Primitive::Distribute, loop, parts))
+      return false;
+    const Leaf *moved =
+        llvm::find_if(scheduler.getLeaves(pivots), [&](const Leaf &leaf) {
+          return leaf.statement == statement;
+        });
+    if (!isIndependent(scheduler.schedule, moved->levels[level + 1].loop))
+      return false;
+    if (!blockTrailingUpdates(scheduler, pivots))
+      scheduleBody(scheduler, scheduler.getNode(pivots));
     return true;
   });
 }

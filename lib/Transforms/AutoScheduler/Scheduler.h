@@ -82,6 +82,9 @@ bool blockAtPivots(Scheduler &scheduler, LoopId loop);
 /// Orthogonalisations, where each pivot updates every later column on its own:
 /// a block of pivots at a time, while the columns are in the cache.
 bool blockTrailingUpdates(Scheduler &scheduler, LoopId loop);
+/// Where each row takes in all the finished ones, has each finished row update
+/// all the later ones instead. Those are independent.
+bool lookRight(Scheduler &scheduler, LoopId loop);
 /// Loops that are independent on each side of an outer loop's index.
 bool splitAtPivot(Scheduler &scheduler, LoopId loop);
 

@@ -84,7 +84,8 @@ Value AccessEmitter::reverse(Value vector) {
 }
 
 bool AccessEmitter::isInterleaved() const {
-  return stride > 1 && stride <= std::min(maxInterleaving, indices.width) &&
+  int64_t step = std::abs(stride.value_or(0));
+  return step > 1 && step <= std::min(maxInterleaving, indices.width) &&
          !access.array->isScratch();
 }
 
@@ -94,9 +95,10 @@ bool AccessEmitter::isInterleaved() const {
 void AccessEmitter::forEachPart(
     function_ref<void(ValueRange, ArrayRef<int64_t>)> visit) {
   int64_t width = indices.width;
-  int64_t step = stride.value_or(1);
+  int64_t step = std::abs(stride.value_or(1));
+  bool descends = stride < 0;
   auto array = view.getDefiningOp<ViewOp>();
-  SmallVector<Value> subscripts = getSubscriptsOfLane(0);
+  SmallVector<Value> subscripts = getSubscriptsOfLane(descends ? width - 1 : 0);
   SmallVector<OpFoldResult> strides = array.getStrides();
   strides.push_back(builder.getIndexAttr(getBytes(type)));
   llvm::SaveAndRestore<Value> elements(
@@ -106,12 +108,13 @@ void AccessEmitter::forEachPart(
   for (int64_t part = 0; part < step; ++part) {
     int64_t first = std::min(part * width, (width - 1) * (step - 1));
     subscripts.back() = indices.getConstant(first);
-    visit(subscripts, llvm::map_to_vector(llvm::seq(first, first + width),
-                                          [&](int64_t element) {
-                                            return element % step == 0
-                                                       ? element / step
-                                                       : width;
-                                          }));
+    visit(subscripts,
+          llvm::map_to_vector(
+              llvm::seq(first, first + width), [&](int64_t element) {
+                if (element % step != 0)
+                  return width;
+                return descends ? width - 1 - element / step : element / step;
+              }));
   }
 }
 
