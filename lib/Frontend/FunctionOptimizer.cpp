@@ -400,12 +400,6 @@ bool FunctionOptimizer::replace(Attempt &attempt, mlir::nu::Outcome &outcome) {
                                    .remarks = outcome.remarks,
                                    .picture = attempt.picture});
 
-  // The code touches no memory unless the guard has found the arrays apart.
-  for (mlir::BlockArgument argument : raised.function->getArguments())
-    if (isa<mlir::LLVM::LLVMPointerType>(argument.getType()))
-      raised.function->setArgAttr(argument.getArgNumber(),
-                                  mlir::LLVM::LLVMDialect::getNoAliasAttrName(),
-                                  mlir::UnitAttr::get(argument.getContext()));
   Function &callee =
       insertDispatch(attempt.candidate, *attempt.preamble, raised);
   nests.add(std::move(raised.function), callee, function.original,

@@ -49,6 +49,14 @@ void NestModule::add(mlir::OwningOpRef<mlir::func::FuncOp> body,
                      int64_t vectorBytes) {
   body->setName(declaration.getName());
   body->removeArgAttrsAttr();
+  // The code writes no memory unless the guard has found the arrays apart. A
+  // device's runtime may, through pointers that it has kept.
+  for (mlir::BlockArgument argument : body->getArguments())
+    if (!options.hasDevice &&
+        isa<mlir::LLVM::LLVMPointerType>(argument.getType()))
+      body->setArgAttr(argument.getArgNumber(),
+                       mlir::LLVM::LLVMDialect::getNoAliasAttrName(),
+                       mlir::UnitAttr::get(&context));
   module->push_back(body.release());
 
   AttrBuilder attributes(caller.getContext());

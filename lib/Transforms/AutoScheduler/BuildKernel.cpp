@@ -74,8 +74,8 @@ KernelBuilder::KernelBuilder(Scheduler &scheduler, const Kernel &kernel)
     lanes = std::min(lanes, profile.getLanes());
   }
   elementBytes = machine.vectorBytes / lanes;
-  if (2 * busiest.getTrips(vector) == lanes)
-    lanes /= 2;
+  if (lanes % busiest.getTrips(vector) == 0)
+    lanes = busiest.getTrips(vector);
 }
 
 int64_t KernelBuilder::count(

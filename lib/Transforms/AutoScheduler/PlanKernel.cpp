@@ -98,7 +98,7 @@ bool KernelPlanner::isBetterLeftToLLVM(LoopId loop,
     return false;
   int64_t trips = busiest.getTrips(loop);
   if (trips < 2 * busiest.getLanes() && trips % busiest.getLanes() != 0 &&
-      2 * trips != busiest.getLanes())
+      busiest.getLanes() % trips != 0)
     return true;
 
   SmallVector<Profile, 1> all;
