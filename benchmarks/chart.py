@@ -11,7 +11,9 @@ BAR, GAP = 13, 10
 
 
 def text(x: float, y: float, words: str, anchor: str = "start") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(words)}</text>'
+    return (
+        f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{escape(words)}</text>'
+    )
 
 
 def draw(times: Mapping[str, Mapping[str, float]]) -> str:
@@ -30,7 +32,9 @@ def draw(times: Mapping[str, Mapping[str, float]]) -> str:
     longest = math.ceil(max(max(row.values()) for row in means.values()))
     scale = (WIDTH - LEFT - RIGHT) / longest
 
-    parts = [text(LEFT, 22, "Times the speed of clang -O3, geometric mean of the kernels")]
+    parts = [
+        text(LEFT, 22, "Times the speed of clang -O3, geometric mean of the kernels")
+    ]
     y = TOP
     for field, row in means.items():
         parts.append(text(LEFT - 8, y + BAR * len(row) / 2 + 4, field, "end"))
@@ -39,7 +43,9 @@ def draw(times: Mapping[str, Mapping[str, float]]) -> str:
                 f'<rect x="{LEFT}" y="{y}" width="{mean * scale:.0f}" '
                 f'height="{BAR - 1}" fill="{COLOURS[compiler]}"/>'
             )
-            parts.append(text(LEFT + mean * scale + 5, y + BAR - 3, f"{mean:.1f} {compiler}"))
+            parts.append(
+                text(LEFT + mean * scale + 5, y + BAR - 3, f"{mean:.1f} {compiler}")
+            )
             y += BAR
         y += GAP
     return "\n".join(

@@ -116,7 +116,9 @@ class Bench:
 
 def describe_share(result: Result, limits: Sequence[float]) -> str:
     """The time that arithmetic or memory must take, as a share of the time taken."""
-    arithmetic, *memory = (w / rate for w, rate in zip(result.work, limits, strict=True))
+    arithmetic, *memory = (
+        w / rate for w, rate in zip(result.work, limits, strict=True)
+    )
     kind = "memory" if sum(memory) > arithmetic else "arithmetic"
     return f"{max(arithmetic, sum(memory)) / result.seconds:.0%} of {kind}"
 
