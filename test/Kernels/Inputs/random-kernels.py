@@ -22,7 +22,9 @@ static int *touch(long cell) {
   return wanted + Half + (cell >= -Half && cell < Half ? cell : 0);
 }
 
-#define CHECK(kernel, plain, columns, rows, width, n, m) do { \\
+#define CHECK(kernel, plain) do { \\
+  int columns = 1 + draw() % 40, rows = 1 + draw() % 5, width = 4; \\
+  int n = round % 2 ? columns : draw() % 40, m = 1 + draw() % 6; \\
   for (int cell = 0; cell < 2 * Half; ++cell) wanted[cell] = cell % 7; \\
   least = greatest = 0; \\
   for (long y = 0; y < rows; ++y) for (long x = 0; x < columns; ++x) { \\
@@ -32,16 +34,17 @@ static int *touch(long cell) {
   } \\
   if (least < -Half || greatest >= Half) break; \\
   int *all = mmap(0, sizeof wanted, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); \\
-  long first = (Half + least) / Page * Page, end = ((Half + greatest) / Page + 1) * Page; \\
+  long first = (Half + least) / Page * Page; \\
+  long end = ((Half + greatest) / Page + 1) * Page; \\
   mprotect(all + first, 4 * (end - first), PROT_READ | PROT_WRITE); \\
   for (long cell = first; cell < end; ++cell) all[cell] = cell % 7; \\
-  _Pragma("nu call(0, grid(COLUMNS, ROWS), group(WIDTH, 2))") \\
+  _Pragma("nu call(0, grid(columns, rows), group(width, 2))") \\
   kernel(n, m, keys, all + Half); \\
   EXPECT_SAME(all + first, wanted + first, end - first); \\
   munmap(all, sizeof wanted); \\
   ++checked; \\
 } while (0)
-""".replace("COLUMNS, ROWS", "sizes[0], sizes[1]").replace("WIDTH", "sizes[2]")
+"""
 
 
 class Kernel:
@@ -55,7 +58,9 @@ class Kernel:
         self.stores = chance.random() < 0.5
 
     def fixed(self):
-        return self.chance.choice(["n", "m", "n - 1", "n * m", "0", "1", "2", "5", "33"])
+        return self.chance.choice(
+            ["n", "m", "n - 1", "n * m", "0", "1", "2", "5", "33"]
+        )
 
     def value(self, depth):
         choose = self.chance.choice
@@ -87,7 +92,10 @@ class Kernel:
         head = choose(
             [f"{kind} {k} = {start}; {k} < m; ++{k}"] * 3
             + [f"{kind} {k} = {start}; {k} <= n; {k} += 3"]
-            + [f"int {k} = m; {k} >= {start}; --{k}", f"{kind} {k} = n; {k} > 0; {k} /= 2"]
+            + [
+                f"int {k} = m; {k} >= {start}; --{k}",
+                f"{kind} {k} = n; {k} > 0; {k} /= 2",
+            ]
             + [f"int i{k} = 0, {k} = x; i{k} < m; ++i{k}, {k} -= 2"]
         )
         self.names.append(k)
@@ -120,7 +128,8 @@ def main():
         kind = chance.choice(TYPES[:5])
         body = f"{kind} x = ID(0, 0), y = ID(0, 1); {Kernel(chance).statement(3)}"
         print(f"""
-#define ID(kind, axis) (kind == 0 ? nu_global_id(axis) : kind == 1 ? nu_local_id(axis) : nu_group_id(axis))
+#define ID(kind, axis) \\
+  (kind == 0 ? nu_global_id(axis) : kind == 1 ? nu_local_id(axis) : nu_group_id(axis))
 #define CELL(at) cells[at]
 #define ATOMIC _Pragma("nu atomic")
 #pragma nu kernel
@@ -135,15 +144,10 @@ static void plain{seed}(int n, int m, const int *keys) {{ {body} }}
 #undef ID
 #undef CELL
 #undef ATOMIC""")
-        checks.append(
-            "for (int round = 0; round < 12; ++round) {"
-            " int sizes[] = {1 + draw() % 40, 1 + draw() % 5, 4};"
-            " int n = round % 2 ? sizes[0] : draw() % 40, m = 1 + draw() % 6;"
-            f" CHECK(kernel{seed}, plain{seed}, sizes[0], sizes[1], sizes[2], n, m); }}"
-        )
+        checks.append(f"CHECK(kernel{seed}, plain{seed});")
     print("int main(void) { int checked = 0;")
     print("for (int k = 0; k < 64; ++k) keys[k] = (int)(draw() % 50) - 10;")
-    print("\n".join(checks))
+    print("for (int round = 0; round < 12; ++round) {", *checks, "}", sep="\n")
     print(f"return checked < {6 * count}; }}")
 
 
