@@ -59,6 +59,7 @@ public:
 private:
   bool makeGroups(int64_t items, int64_t width);
   bool isProduct() const;
+  bool hasRaggedSums() const;
   bool stage(LoopId loop, int64_t strip,
              function_ref<bool(const Access &)> isWanted);
 
@@ -99,6 +100,19 @@ bool Mapper::isProduct() const {
          isReused(grid.back(), grid.end()[-2]);
 }
 
+/// Whether the bounds of an inner loop differ between work-items. Each cell of
+/// a register tile then needs a test of its own.
+bool Mapper::hasRaggedSums() const {
+  unsigned depth = scheduler.getNode(grid.back()).depth;
+  return llvm::any_of(constraintsOf(hullOf(profile.getStatement().domain)),
+                      [&](const Constraint &bound) {
+                        return involves(bound.expression, depth - grid.size(),
+                                        grid.size()) &&
+                               involves(bound.expression, depth,
+                                        profile.getLoops(depth).size());
+                      });
+}
+
 /// Cuts `loop` into strips, and stages the wanted reads that move with it.
 bool Mapper::stage(LoopId loop, int64_t strip,
                    function_ref<bool(const Access &)> isWanted) {
@@ -131,6 +145,7 @@ bool Mapper::stageProduct() {
   LoopId y = grid.end()[-2], x = grid.back();
   // Two groups of such work-items fill the registers of a compute unit.
   bool isLarge =
+      !hasRaggedSums() &&
       std::min(profile.getTrips(x), profile.getTrips(y)) >=
           minTripsForLargeTile &&
       getArithmeticCycles(profile.getStatement()) <= maxCyclesForLargeTile;
