@@ -21,7 +21,9 @@ void __nu_config_register(NuConfig *variable) {
 
 static bool isShort(const NuConfig *variable) { return !variable->name[1]; }
 
-static const char *getDashes(const NuConfig *variable) { return isShort(variable) ? "-" : "--"; }
+static const char *getDashes(const NuConfig *variable) {
+  return isShort(variable) ? "-" : "--";
+}
 
 typedef struct {
   char text[40];
@@ -38,7 +40,8 @@ static Words describeType(const NuConfig *variable) {
   default:
     Words words;
     snprintf(words.text, sizeof words, "%s integer of %ld bits",
-             variable->kind == NuConfigSigned ? "an" : "an unsigned", 8 * variable->bytes);
+             variable->kind == NuConfigSigned ? "an" : "an unsigned",
+             8 * variable->bytes);
     return words;
   }
 }
@@ -47,10 +50,12 @@ static Words describeType(const NuConfig *variable) {
 // Values. Both supported targets are little-endian.
 //===----------------------------------------------------------------------===//
 
-static bool parseInteger(const NuConfig *variable, const char *text, uint64_t *bits) {
+static bool parseInteger(const NuConfig *variable, const char *text,
+                         uint64_t *bits) {
   bool isSigned = variable->kind == NuConfigSigned;
   bool isNegative = isSigned && *text == '-';
-  uint64_t most = (UINT64_MAX >> (64 - 8 * variable->bytes + isSigned)) + isNegative;
+  uint64_t most =
+      (UINT64_MAX >> (64 - 8 * variable->bytes + isSigned)) + isNegative;
   text += isNegative;
   do {
     unsigned digit = *text - '0';
@@ -63,14 +68,18 @@ static bool parseInteger(const NuConfig *variable, const char *text, uint64_t *b
   return true;
 }
 
-static bool parseReal(const NuConfig *variable, const char *text, uint64_t *bits) {
+static bool parseReal(const NuConfig *variable, const char *text,
+                      uint64_t *bits) {
   int callerError = errno;
   errno = 0;
   char *end;
-  double value = variable->bytes == sizeof(float) ? strtof(text, &end) : strtod(text, &end);
+  double value = variable->bytes == sizeof(float) ? strtof(text, &end)
+                                                  : strtod(text, &end);
   bool isTooLarge = errno && __builtin_isinf(value);
   errno = callerError;
-  *bits = variable->bytes == sizeof(float) ? __builtin_bit_cast(uint32_t, (float)value) : __builtin_bit_cast(uint64_t, value);
+  *bits = variable->bytes == sizeof(float)
+              ? __builtin_bit_cast(uint32_t, (float)value)
+              : __builtin_bit_cast(uint64_t, value);
   return *text && !*end && !isTooLarge;
 }
 
@@ -91,10 +100,12 @@ static bool parse(const NuConfig *variable, const char *text, uint64_t *bits) {
 
 static void assign(const NuConfig *variable, const char *text) {
   if (!text)
-    FAIL("%s%s needs a value: %s", getDashes(variable), variable->name, describeType(variable).text);
+    FAIL("%s%s needs a value: %s", getDashes(variable), variable->name,
+         describeType(variable).text);
   uint64_t bits = 0;
   if (!parse(variable, text, &bits))
-    FAIL("%s%s takes %s, not '%s'", getDashes(variable), variable->name, describeType(variable).text, text);
+    FAIL("%s%s takes %s, not '%s'", getDashes(variable), variable->name,
+         describeType(variable).text, text);
   __builtin_memcpy(variable->address, &bits, variable->bytes);
 }
 
@@ -102,10 +113,12 @@ static Words printNumber(const NuConfig *variable, uint64_t bits) {
   Words words;
   int64_t unused = 64 - 8 * variable->bytes;
   if (variable->kind == NuConfigFloat)
-    snprintf(words.text, sizeof words, "%.*g", unused ? __FLT_DIG__ : __DBL_DIG__,
-             unused ? *(float *)variable->address : *(double *)variable->address);
+    snprintf(
+        words.text, sizeof words, "%.*g", unused ? __FLT_DIG__ : __DBL_DIG__,
+        unused ? *(float *)variable->address : *(double *)variable->address);
   else if (variable->kind == NuConfigSigned)
-    snprintf(words.text, sizeof words, "%ld", (int64_t)(bits << unused) >> unused);
+    snprintf(words.text, sizeof words, "%ld",
+             (int64_t)(bits << unused) >> unused);
   else
     snprintf(words.text, sizeof words, "%lu", bits);
   return words;
@@ -113,7 +126,8 @@ static Words printNumber(const NuConfig *variable, uint64_t bits) {
 
 static void printHelp(const char *program) {
   printf("Options of %s:\n", program);
-  for (const NuConfig *variable = variables; variable; variable = variable->next) {
+  for (const NuConfig *variable = variables; variable;
+       variable = variable->next) {
     uint64_t bits = 0;
     __builtin_memcpy(&bits, variable->address, variable->bytes);
     Words number = printNumber(variable, bits);
@@ -122,8 +136,9 @@ static void printHelp(const char *program) {
       value = bits ? "true" : "false";
     else if (variable->kind == NuConfigString)
       value = bits ? *(const char **)variable->address : "none";
-    printf("  %s%-*s %s (default: %s)\n", getDashes(variable), 18 + isShort(variable), variable->name,
-           describeType(variable).text, value);
+    printf("  %s%-*s %s (default: %s)\n", getDashes(variable),
+           18 + isShort(variable), variable->name, describeType(variable).text,
+           value);
   }
 }
 
@@ -134,7 +149,8 @@ static void printHelp(const char *program) {
 /// How many of `words` are the option of `variable`, and its value in them.
 static int match(const NuConfig *variable, char **words, const char **value) {
   size_t dashes = strlen(getDashes(variable)), letters = strlen(variable->name);
-  if (strncmp(words[0], "--", dashes) != 0 || strncmp(words[0] + dashes, variable->name, letters) != 0)
+  if (strncmp(words[0], "--", dashes) != 0 ||
+      strncmp(words[0] + dashes, variable->name, letters) != 0)
     return 0;
   const char *rest = words[0] + dashes + letters;
   bool isFlag = variable->kind == NuConfigBool;
@@ -149,7 +165,8 @@ static int match(const NuConfig *variable, char **words, const char **value) {
 /// How many of `words` are one option. Objects may each have a variable for it.
 static int readOption(char **words, bool assigns) {
   int64_t most = 0;
-  for (const NuConfig *variable = variables; variable; variable = variable->next) {
+  for (const NuConfig *variable = variables; variable;
+       variable = variable->next) {
     const char *value;
     int used = match(variable, words, &value);
     if (used && assigns)

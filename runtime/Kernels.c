@@ -22,16 +22,21 @@ typedef struct {
   _Atomic int32_t next;
 } Run;
 
-static void runGroups(void *captures, uint64_t begin, uint64_t end, int64_t thread) {
+static void runGroups(void *captures, uint64_t begin, uint64_t end,
+                      int64_t thread) {
   Run *run = captures;
   const NuGrid *grid = run->grid;
   for (uint64_t number = begin; number < end; ++number) {
     uint64_t row = number / grid->groups[0];
-    int64_t ids[3] = {(int64_t)(number % grid->groups[0]), (int64_t)(row % grid->groups[1]), (int64_t)(row / grid->groups[1])};
-    char *memory = run->blocks + run->blockBytes * (grid->hasGlobalBarrier ? number : thread);
+    int64_t ids[3] = {(int64_t)(number % grid->groups[0]),
+                      (int64_t)(row % grid->groups[1]),
+                      (int64_t)(row / grid->groups[1])};
+    char *memory = run->blocks +
+                   run->blockBytes * (grid->hasGlobalBarrier ? number : thread);
     int32_t barrier = run->barrier;
     do
-      barrier = run->group(grid->scalars, ids, memory, memory + grid->groupMemoryBytes, barrier);
+      barrier = run->group(grid->scalars, ids, memory,
+                           memory + grid->groupMemoryBytes, barrier);
     while (barrier % 2 == 1);
     if (barrier && run->next != barrier)
       run->next = barrier;
@@ -41,14 +46,17 @@ static void runGroups(void *captures, uint64_t begin, uint64_t end, int64_t thre
 /// Saturates.
 static int64_t multiply(int64_t a, int64_t b) {
   int64_t product;
-  return __builtin_mul_overflow(a, b, &product) || product > INT64_MAX / 2 ? INT64_MAX / 2 : product;
+  return __builtin_mul_overflow(a, b, &product) || product > INT64_MAX / 2
+             ? INT64_MAX / 2
+             : product;
 }
 
 void __nu_run_kernel(const NuGrid *grid, NuGroup *group) {
   int64_t groups = 1, items = 1;
   for (int axis = 0; axis < 3; ++axis) {
     if (grid->groupSize[axis] < 1)
-      FAIL("the kernel at %s asks for %ld work-items along %c in a group, but needs at least one",
+      FAIL("the kernel at %s asks for %ld work-items along %c in a group, but "
+           "needs at least one",
            grid->location, grid->groupSize[axis], 'x' + axis);
     groups = multiply(groups, max(grid->groups[axis], 0));
     items = multiply(items, grid->groupSize[axis]);
@@ -56,11 +64,16 @@ void __nu_run_kernel(const NuGrid *grid, NuGroup *group) {
   if (groups == 0)
     return;
 
-  int64_t blockBytes = __builtin_align_up(grid->groupMemoryBytes + multiply(items, grid->frameBytes), CacheLineBytes);
+  int64_t blockBytes = __builtin_align_up(grid->groupMemoryBytes +
+                                              multiply(items, grid->frameBytes),
+                                          CacheLineBytes);
   Run run = {.grid = grid, .group = group, .blockBytes = blockBytes};
-  run.blocks = __nu_scratch(multiply(blockBytes, grid->hasGlobalBarrier ? groups : __nu_thread_count()));
+  run.blocks = __nu_scratch(multiply(
+      blockBytes, grid->hasGlobalBarrier ? groups : __nu_thread_count()));
   if (!run.blocks)
-    FAIL("there is no memory for what the kernel at %s keeps across its barriers\nnote: use fewer work-items", grid->location);
+    FAIL("there is no memory for what the kernel at %s keeps across its "
+         "barriers\nnote: use fewer work-items",
+         grid->location);
   do {
     run.next = 0;
     __nu_parallel(runGroups, &run, groups, NU_UNKNOWN_WORK);

@@ -81,7 +81,8 @@ static constexpr DirectiveInfo directives[] = {
      0, 0, 1, Operands::Value},
     {"stage", "stage(a, ...)",
      "Copies what the loop touches of an array to a packed buffer before the "
-     "loop starts, and what it writes back after it ends. In a kernel, copies what a group reads to work-group memory.",
+     "loop starts, and what it writes back after it ends. In a kernel, copies "
+     "what a group reads to work-group memory.",
      0, 0, 1, Operands::Names},
     {"stripmine", "stripmine(n)",
      "Cuts the loop into strips of `n`: a loop over strips around a loop "

@@ -29,7 +29,8 @@ long nu_global_size(int axis);
 long nu_local_size(int axis);
 long nu_group_count(int axis);
 
-/// For `#pragma nu call`: the device that `NU_DEVICE` or `nu_use_devices` names.
+/// For `#pragma nu call`: the device that `NU_DEVICE` or `nu_use_devices`
+/// names.
 enum { NuDefaultDevice = -1 };
 
 //===----------------------------------------------------------------------===//

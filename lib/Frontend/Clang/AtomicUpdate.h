@@ -17,7 +17,8 @@ struct AtomicUpdate {
 };
 
 /// Takes `statement` apart, or reports at `loc` why it cannot be atomic.
-std::optional<AtomicUpdate> readAtomicUpdate(Stmt &statement, SourceLocation loc, ASTContext &context);
+std::optional<AtomicUpdate>
+readAtomicUpdate(Stmt &statement, SourceLocation loc, ASTContext &context);
 
 } // namespace clang::nu
 

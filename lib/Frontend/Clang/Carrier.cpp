@@ -141,8 +141,13 @@ LogicalResult Carrier::check(ASTContext &context) {
 std::string describeMisplaced(StringRef directive) {
   if (const auto *info = mlir::nu::findKernelDirective(directive))
     return info->target.empty()
-               ? llvm::formatv("'{0}' must stand among the statements of a block", directive).str()
-               : llvm::formatv("'{0}' must stand before {1}", directive, info->target).str();
+               ? llvm::formatv(
+                     "'{0}' must stand among the statements of a block",
+                     directive)
+                     .str()
+               : llvm::formatv("'{0}' must stand before {1}", directive,
+                               info->target)
+                     .str();
   std::string text = "'" + directive.str() + "' must stand before a loop";
   if (directive == "distribute_if")
     return text + ", or before an 'if' among the statements of one";

@@ -124,7 +124,8 @@ bool MarkerInserter::TraverseLambdaExpr(LambdaExpr *lambda) {
 
 bool MarkerInserter::VisitStmt(Stmt *statement) {
   if (auto *declarations = dyn_cast<DeclStmt>(statement))
-    kernels.markDeclarations({declarations->decl_begin(), declarations->decl_end()});
+    kernels.markDeclarations(
+        {declarations->decl_begin(), declarations->decl_end()});
   if (isa<Expr, DeclStmt>(statement))
     return true;
   kernels.checkChildren(*statement);
@@ -141,7 +142,8 @@ bool MarkerInserter::VisitStmt(Stmt *statement) {
 void MarkerInserter::markCarrier(Carrier carrier) {
   Stack stack(carrier.statement);
   if (!stack.carriers.empty() &&
-      (carrier.text != "assume" || findLoopBody(*stack.target) || isOpenMP(*stack.target)))
+      (carrier.text != "assume" || findLoopBody(*stack.target) ||
+       isOpenMP(*stack.target)))
     return markLoop(stack);
   usesKernels = true;
   kernels.markStatement(carrier);

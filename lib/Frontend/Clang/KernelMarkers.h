@@ -20,9 +20,11 @@ public:
   void markDeclarations(ArrayRef<Decl *> declarations);
   /// Rewrites a condition, or a directive of kernels.
   void markStatement(Carrier &carrier);
-  /// Reports the directives among the children of `parent` that cannot be there.
+  /// Reports the directives among the children of `parent` that cannot be
+  /// there.
   void checkChildren(Stmt &parent);
-  /// States the sizes that the array parameters of `function` are declared with.
+  /// States the sizes that the array parameters of `function` are declared
+  /// with.
   void markExtents(FunctionDecl &function);
 
 private:
@@ -31,7 +33,8 @@ private:
   Statements markAtomic(Carrier &carrier);
   Statements markCall(Carrier &carrier);
   Statements markTeam(Carrier &carrier);
-  std::string markDeclaration(Decl &declaration, ArrayRef<StringRef> words, llvm::StringSet<> &found);
+  std::string markDeclaration(Decl &declaration, ArrayRef<StringRef> words,
+                              llvm::StringSet<> &found);
   std::string markConfig(Decl &declaration, StringRef option);
   void annotate(Decl &declaration, StringRef text);
   void fail(SourceLocation loc, const Twine &text);

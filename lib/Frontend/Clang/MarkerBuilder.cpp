@@ -74,14 +74,17 @@ Expr *MarkerBuilder::buildString(StringRef text, SourceLocation loc) {
 }
 
 Expr *MarkerBuilder::buildAddress(Expr *variable) {
-  return UnaryOperator::Create(context, variable, UO_AddrOf, context.getPointerType(variable->getType()),
-                               VK_PRValue, OK_Ordinary, variable->getExprLoc(), /*CanOverflow=*/false, {});
+  return UnaryOperator::Create(context, variable, UO_AddrOf,
+                               context.getPointerType(variable->getType()),
+                               VK_PRValue, OK_Ordinary, variable->getExprLoc(),
+                               /*CanOverflow=*/false, {});
 }
 
 Expr *MarkerBuilder::buildValue(Expr *expression, QualType type) {
   QualType own = expression->getType().getUnqualifiedType();
   auto convert = [&](QualType to, CastKind kind) {
-    return ImplicitCastExpr::Create(context, to, kind, expression, nullptr, VK_PRValue, {});
+    return ImplicitCastExpr::Create(context, to, kind, expression, nullptr,
+                                    VK_PRValue, {});
   };
   if (expression->isGLValue())
     expression = convert(own, CK_LValueToRValue);
@@ -89,7 +92,8 @@ Expr *MarkerBuilder::buildValue(Expr *expression, QualType type) {
     return expression;
   if (!type->isRealFloatingType())
     return convert(type, CK_IntegralCast);
-  return convert(type, own->isRealFloatingType() ? CK_FloatingCast : CK_IntegralToFloating);
+  return convert(type, own->isRealFloatingType() ? CK_FloatingCast
+                                                 : CK_IntegralToFloating);
 }
 
 SmallVector<Expr *> splitConjunction(Expr *condition) {

@@ -37,7 +37,7 @@ public:
   /// Puts an unnumbered cut between any two statements within `parent`.
   void separateStatements(Stmt &parent);
 
-Stmt *buildCall(StringRef marker, ArrayRef<Expr *> arguments,
+  Stmt *buildCall(StringRef marker, ArrayRef<Expr *> arguments,
                   SourceLocation loc);
   Expr *buildNumber(int64_t number, SourceLocation loc);
   Expr *buildString(StringRef text, SourceLocation loc);

@@ -176,7 +176,8 @@ static bool isCondition(const WrittenDirective &directive) {
 }
 
 /// Passes on `extern "C"` and `template <...>`, which no attribute may precede.
-static void skipPreamble(Preprocessor &preprocessor, TokenWriter &writer, Token &next) {
+static void skipPreamble(Preprocessor &preprocessor, TokenWriter &writer,
+                         Token &next) {
   auto pass = [&] {
     writer.tokens.push_back(next);
     preprocessor.Lex(next);
@@ -192,12 +193,14 @@ static void skipPreamble(Preprocessor &preprocessor, TokenWriter &writer, Token 
   do {
     brackets += next.is(tok::l_paren) - next.is(tok::r_paren);
     if (brackets == 0)
-      angles += next.is(tok::less) - next.is(tok::greater) - 2 * next.is(tok::greatergreater);
+      angles += next.is(tok::less) - next.is(tok::greater) -
+                2 * next.is(tok::greatergreater);
     pass();
   } while (angles > 0 && !next.is(tok::eof));
 }
 
-static void writeAnnotation(TokenWriter &writer, const WrittenDirective &directive) {
+static void writeAnnotation(TokenWriter &writer,
+                            const WrittenDirective &directive) {
   writer.loc = directive.loc;
   writer.writeIdentifier("__attribute__");
   writer.tokens.back().setKind(tok::kw___attribute);
@@ -210,10 +213,13 @@ static void writeAnnotation(TokenWriter &writer, const WrittenDirective &directi
 
 /// The same as `writeDirectives`, for those that stand before no loop. Returns
 /// false if they are others, or cannot stand here.
-static bool writeKernelDirectives(Preprocessor &preprocessor, TokenWriter &writer,
-                                  ArrayRef<WrittenDirective> directives, Token &next) {
+static bool writeKernelDirectives(Preprocessor &preprocessor,
+                                  TokenWriter &writer,
+                                  ArrayRef<WrittenDirective> directives,
+                                  Token &next) {
   bool isAtEnd = next.isOneOf(tok::r_brace, tok::eof);
-  if (!isAtEnd && llvm::all_of(directives, std::bind_front(hasPlace, Place::Declaration))) {
+  if (!isAtEnd &&
+      llvm::all_of(directives, std::bind_front(hasPlace, Place::Declaration))) {
     skipPreamble(preprocessor, writer, next);
     for (const WrittenDirective &directive : directives)
       writeAnnotation(writer, directive);
@@ -233,24 +239,29 @@ static bool writeKernelDirectives(Preprocessor &preprocessor, TokenWriter &write
 
 /// Writes what stands for `directives`, ahead of the token `next`.
 static void writeDirectives(Preprocessor &preprocessor, TokenWriter &writer,
-                            ArrayRef<WrittenDirective> directives, Token &next) {
+                            ArrayRef<WrittenDirective> directives,
+                            Token &next) {
   const WrittenDirective &last = directives.back();
   // Each of the others may be the start of another pragma.
   bool mayBeLoop = next.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do) ||
                    next.isAnnotation() || next.is(tok::l_square) ||
                    (next.is(tok::kw_switch) && next.getLength() == 0);
-  const auto *ofKernels = llvm::find_if(directives, [](const WrittenDirective &directive) {
-    return mlir::nu::findKernelDirective(directive.words.front());
-  });
+  const auto *ofKernels =
+      llvm::find_if(directives, [](const WrittenDirective &directive) {
+        return mlir::nu::findKernelDirective(directive.words.front());
+      });
   bool isOfKernels = ofKernels != directives.end();
-  if ((isOfKernels || !mayBeLoop) && writeKernelDirectives(preprocessor, writer, directives, next))
+  if ((isOfKernels || !mayBeLoop) &&
+      writeKernelDirectives(preprocessor, writer, directives, next))
     return;
   if (isOfKernels) {
     (void)emitError(preprocessor.getDiagnostics(), ofKernels->loc,
-                    directives.size() == 1 ? describeMisplaced(last.words.front())
-                                           : "'" + ofKernels->words.front() + "' needs a line of its own");
+                    directives.size() == 1
+                        ? describeMisplaced(last.words.front())
+                        : "'" + ofKernels->words.front() +
+                              "' needs a line of its own");
   } else if (mayBeLoop ||
-      (next.is(tok::kw_if) && last.words.front() == "distribute_if")) {
+             (next.is(tok::kw_if) && last.words.front() == "distribute_if")) {
     for (const WrittenDirective &directive : directives)
       writeCarrier(writer, directive);
   } else if (directives.size() == 1 && last.words.front() == "inline" &&

@@ -18,7 +18,8 @@ namespace {
 class Splitter {
 public:
   explicit Splitter(Function &step)
-      : step(step), frame(step.getArg(step.arg_size() - 2)), resumeAt(step.getArg(step.arg_size() - 1)) {}
+      : step(step), frame(step.getArg(step.arg_size() - 2)),
+        resumeAt(step.getArg(step.arg_size() - 1)) {}
 
   Resumable run(ArrayRef<CallInst *> barriers);
 
@@ -42,11 +43,13 @@ private:
 /// alone needs no place in the frame.
 void Splitter::addPrologue() {
   BasicBlock *first = &step.front();
-  BasicBlock *prologue = BasicBlock::Create(step.getContext(), "", &step, first);
+  BasicBlock *prologue =
+      BasicBlock::Create(step.getContext(), "", &step, first);
   dispatch = SwitchInst::Create(resumeAt, first, 0, prologue);
   for (BasicBlock *block : ReversePostOrderTraversal(first))
     for (Instruction &inst : make_early_inc_range(*block))
-      if (!inst.mayReadFromMemory() && isSafeToSpeculativelyExecute(&inst) && all_of(inst.operand_values(), [&](Value *operand) {
+      if (!inst.mayReadFromMemory() && isSafeToSpeculativelyExecute(&inst) &&
+          all_of(inst.operand_values(), [&](Value *operand) {
             auto *source = dyn_cast<Instruction>(operand);
             return !source || source->getParent() == prologue;
           }))
@@ -61,13 +64,16 @@ Value *Splitter::reserve(uint64_t bytes, Align alignment) {
 }
 
 unsigned Splitter::splitAt(CallInst &barrier) {
-  unsigned number = 2 * stops.size() + (getCalleeName(barrier) == markers::barrier ? 1 : 2);
-  BasicBlock *before = barrier.getParent(), *after = before->splitBasicBlock(&barrier);
+  unsigned number =
+      2 * stops.size() + (getCalleeName(barrier) == markers::barrier ? 1 : 2);
+  BasicBlock *before = barrier.getParent(),
+             *after = before->splitBasicBlock(&barrier);
   barrier.eraseFromParent();
   before->getTerminator()->eraseFromParent();
   IRBuilder<> builder(before);
   Instruction *stop = builder.CreateRet(builder.getInt32(number));
-  builder.SetInsertPoint(BasicBlock::Create(step.getContext(), "", &step, after));
+  builder.SetInsertPoint(
+      BasicBlock::Create(step.getContext(), "", &step, after));
   stops.emplace_back(stop, builder.CreateBr(after));
   dispatch->addCase(builder.getInt32(number), builder.GetInsertBlock());
   return number;
@@ -76,20 +82,30 @@ unsigned Splitter::splitAt(CallInst &barrier) {
 /// A value lives across a barrier if it no longer dominates its uses.
 void Splitter::keepLiveValues() {
   DominatorTree dominators(step);
-  SmallVector<Instruction *> live = filter_to_vector(collect<Instruction>(step), [&](Instruction *inst) {
-    return any_of(inst->uses(), [&](Use &use) { return !dominators.dominates(inst, use); });
-  });
+  SmallVector<Instruction *> live =
+      filter_to_vector(collect<Instruction>(step), [&](Instruction *inst) {
+        return any_of(inst->uses(), [&](Use &use) {
+          return !dominators.dominates(inst, use);
+        });
+      });
   SmallVector<AllocaInst *> variables;
   for (Instruction *inst : live) {
     AllocaInst *variable = variables.emplace_back(DemoteRegToStack(*inst));
     // SPIR-V has no truth values in memory.
-    Type *type = inst->getType(), *stored = type->isIntegerTy(1) ? Type::getInt8Ty(step.getContext()) : type;
-    Value *slot = reserve(step.getDataLayout().getTypeAllocSize(stored), step.getDataLayout().getABITypeAlign(stored));
+    Type *type = inst->getType(),
+         *stored =
+             type->isIntegerTy(1) ? Type::getInt8Ty(step.getContext()) : type;
+    Value *slot = reserve(step.getDataLayout().getTypeAllocSize(stored),
+                          step.getDataLayout().getABITypeAlign(stored));
     for (auto [stop, start] : stops) {
       IRBuilder<> builder(stop);
-      builder.CreateStore(builder.CreateZExtOrBitCast(builder.CreateLoad(type, variable), stored), slot);
+      builder.CreateStore(builder.CreateZExtOrBitCast(
+                              builder.CreateLoad(type, variable), stored),
+                          slot);
       builder.SetInsertPoint(start);
-      builder.CreateStore(builder.CreateTruncOrBitCast(builder.CreateLoad(stored, slot), type), variable);
+      builder.CreateStore(
+          builder.CreateTruncOrBitCast(builder.CreateLoad(stored, slot), type),
+          variable);
     }
   }
   PromoteMemToReg(variables, dominators);
@@ -105,10 +121,14 @@ Resumable Splitter::run(ArrayRef<CallInst *> barriers) {
     return {&step};
   addPrologue();
   for (AllocaInst *array : collect<AllocaInst>(step)) {
-    array->replaceAllUsesWith(reserve(array->getAllocationSize(step.getDataLayout()).value_or(TypeSize::getZero()), array->getAlign()));
+    array->replaceAllUsesWith(
+        reserve(array->getAllocationSize(step.getDataLayout())
+                    .value_or(TypeSize::getZero()),
+                array->getAlign()));
     array->eraseFromParent();
   }
-  auto numbers = map_to_vector(barriers, [&](CallInst *barrier) { return splitAt(*barrier); });
+  auto numbers = map_to_vector(
+      barriers, [&](CallInst *barrier) { return splitAt(*barrier); });
   keepLiveValues();
   return {&step, to_vector(numbers), alignTo(frameBytes, maxAlignment)};
 }
@@ -120,7 +140,8 @@ Resumable makeResumable(const Kernel &kernel, bool stopsAtGroupBarriers) {
   for (AssumeInst *assumption : collect<AssumeInst>(*copy))
     assumption->eraseFromParent();
   Type *number = Type::getInt32Ty(copy->getContext());
-  Function &step = changeSignature(*copy, number, {PointerType::getUnqual(copy->getContext()), number});
+  Function &step = changeSignature(
+      *copy, number, {PointerType::getUnqual(copy->getContext()), number});
   SmallVector<CallInst *> barriers = findCalls(step, markers::globalBarrier);
   if (stopsAtGroupBarriers)
     barriers.append(findCalls(step, markers::barrier));

@@ -10,8 +10,10 @@ namespace llvm::nu {
 /// Repeats before a launch what is the same in all its work-items.
 class Invariants {
 public:
-  /// `isFixed` tells whether what a load reads stays the same during the launch.
-  Invariants(Kernel &kernel, std::function<bool(LoadInst &)> isFixed) : kernel(kernel), isFixed(std::move(isFixed)) {}
+  /// `isFixed` tells whether what a load reads stays the same during the
+  /// launch.
+  Invariants(Kernel &kernel, std::function<bool(LoadInst &)> isFixed)
+      : kernel(kernel), isFixed(std::move(isFixed)) {}
 
   bool contains(Value *value, unsigned depth = 0);
   /// The host's copy of a value that this contains.

@@ -19,9 +19,11 @@ Value *Kernel::addInput(Value *value) {
 }
 
 SmallVector<Argument *> Kernel::getArrays() const {
-  return filter_to_vector(make_pointer_range(body->args()), [&](Argument *parameter) {
-    return parameter->getType()->isPointerTy() && getInput(*parameter) && !parameter->use_empty();
-  });
+  return filter_to_vector(
+      make_pointer_range(body->args()), [&](Argument *parameter) {
+        return parameter->getType()->isPointerTy() && getInput(*parameter) &&
+               !parameter->use_empty();
+      });
 }
 
 SetVector<Value *> Kernel::getScalars() const {
@@ -29,17 +31,22 @@ SetVector<Value *> Kernel::getScalars() const {
   for (const Extents &extents : {grid, groupSize, groups})
     scalars.insert_range(extents);
   for (Argument &parameter : body->args())
-    if (!parameter.getType()->isPointerTy() && getInput(parameter) && !parameter.use_empty())
+    if (!parameter.getType()->isPointerTy() && getInput(parameter) &&
+        !parameter.use_empty())
       scalars.insert(getInput(parameter));
   scalars.remove_if(IsaPred<ConstantData>);
   return scalars;
 }
 
-SmallVector<Value *> Kernel::getArguments(ArrayRef<Value *> ids, Value *groupMemory, function_ref<Value *(Value *)> lookUp) const {
+SmallVector<Value *>
+Kernel::getArguments(ArrayRef<Value *> ids, Value *groupMemory,
+                     function_ref<Value *(Value *)> lookUp) const {
   SmallVector<Value *> arguments;
   for (Argument &parameter : body->args()) {
     if (Value *input = getInput(parameter))
-      arguments.push_back(parameter.use_empty() ? PoisonValue::get(parameter.getType()) : lookUp(input));
+      arguments.push_back(parameter.use_empty()
+                              ? PoisonValue::get(parameter.getType())
+                              : lookUp(input));
     else
       arguments.push_back(ids.empty() ? groupMemory : ids.consume_front());
   }
@@ -48,7 +55,8 @@ SmallVector<Value *> Kernel::getArguments(ArrayRef<Value *> ids, Value *groupMem
 
 std::string Kernel::getLocation() const {
   if (const DebugLoc &loc = site->getDebugLoc(); loc && loc.getLine() != 0)
-    return formatv("{0}:{1}", sys::path::filename(loc->getFilename()), loc.getLine());
+    return formatv("{0}:{1}", sys::path::filename(loc->getFilename()),
+                   loc.getLine());
   return ("'" + site->getFunction()->getName() + "'").str();
 }
 

@@ -14,7 +14,8 @@ namespace llvm::nu {
 /// Tells the user of errors, each once.
 class Refusals {
 public:
-  Refusals(LLVMContext &context, const MessageHandler &handler) : context(context), handler(handler) {}
+  Refusals(LLVMContext &context, const MessageHandler &handler)
+      : context(context), handler(handler) {}
 
   /// Also notes the calls through which `loc` was inlined. Always fails.
   LogicalResult add(const DebugLoc &loc, const Twine &text);
@@ -49,16 +50,20 @@ SmallVector<T *> collect(Function &function) {
 }
 
 /// Calls the function `name`, which is declared if need be.
-CallInst *createCall(IRBuilder<> &builder, StringRef name, Type *result, ArrayRef<Value *> arguments);
+CallInst *createCall(IRBuilder<> &builder, StringRef name, Type *result,
+                     ArrayRef<Value *> arguments);
 
 /// Emits `for (i = 0; i < count; ++i) emitBody(i)` at the builder, which must
 /// stand before an instruction, and still does afterwards.
-void createLoop(IRBuilder<> &builder, Value *count, function_ref<void(Value *)> emitBody);
-void createIf(IRBuilder<> &builder, Value *condition, function_ref<void()> emitBody);
+void createLoop(IRBuilder<> &builder, Value *count,
+                function_ref<void(Value *)> emitBody);
+void createIf(IRBuilder<> &builder, Value *condition,
+              function_ref<void()> emitBody);
 
 /// Moves the body of `function` to one with a longer list of parameters, and
 /// erases `function`.
-Function &changeSignature(Function &function, Type *result, ArrayRef<Type *> added);
+Function &changeSignature(Function &function, Type *result,
+                          ArrayRef<Type *> added);
 
 /// Moves the variables of constant size to the entry block.
 void hoistAllocas(Function &function);
