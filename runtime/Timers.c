@@ -3,6 +3,7 @@
 #include "Linux.h"
 #include "Runtime.h"
 
+// NOLINTNEXTLINE(readability-identifier-naming)
 int clock_gettime(int clock, long time[2]);
 int open(const char *path, int flags, ...);
 int dprintf(int file, const char *format, ...);

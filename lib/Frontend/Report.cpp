@@ -71,7 +71,7 @@ Span findSpan(ArrayRef<Loop *> run, mlir::MLIRContext &context) {
   // clang names a file from the folder that it shares with the current one.
   if (!sys::fs::exists(path))
     sys::path::make_absolute(start->getDirectory(), path);
-  (void)sys::fs::make_absolute(path);
+  std::ignore = sys::fs::make_absolute(path);
   sys::path::remove_dots(path);
   Span span{path.str().str(), place.getLine(), place.getColumn(),
             place.getLine()};

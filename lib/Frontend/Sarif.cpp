@@ -32,7 +32,7 @@ static json::Object toText(StringRef text) {
 
 static std::string toUri(StringRef file) {
   SmallString<128> path(file);
-  (void)sys::fs::make_absolute(path);
+  std::ignore = sys::fs::make_absolute(path);
   sys::path::remove_dots(path);
   std::string uri = "file://";
   for (char c : path)

@@ -50,7 +50,7 @@ private:
     calls.push_back({{FortranMarker::directive, text.str()}});
   }
   void pass(FortranMarker::Type type, StringRef expression) {
-    calls.back().marker.types += type;
+    calls.back().marker.types += static_cast<char>(type);
     calls.back().arguments.emplace_back(expression);
   }
 };

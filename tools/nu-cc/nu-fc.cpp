@@ -29,7 +29,7 @@ public:
   Copies(const Copies &) = delete;
   ~Copies() {
     if (!folder.empty())
-      (void)sys::fs::remove_directories(folder);
+      std::ignore = sys::fs::remove_directories(folder);
   }
 
   /// The command line with each source that needs a copy replaced by it.

@@ -52,7 +52,7 @@ std::string getFortranPath(const DIFile &file) {
 
 static void nameSource(Module &module) {
   SmallString<128> here;
-  (void)sys::fs::current_path(here);
+  std::ignore = sys::fs::current_path(here);
   for (DICompileUnit *unit : module.debug_compile_units()) {
     DIFile *file = unit->getFile();
     for (size_t at = 0; at + 1 < copies.size(); at += 2) {
