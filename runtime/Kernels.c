@@ -43,6 +43,15 @@ static void runGroups(void *captures, uint64_t begin, uint64_t end,
   }
 }
 
+void __nu_require(int64_t holds, const char *message) {
+  if (!holds)
+    FAIL("%s", message);
+}
+
+int64_t __nu_can_read(const char *base, int64_t begin, int64_t end) {
+  return isReadable(base + begin) && isReadable(base + end - 1);
+}
+
 /// Saturates.
 static int64_t multiply(int64_t a, int64_t b) {
   int64_t product;

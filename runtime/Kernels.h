@@ -35,11 +35,17 @@ typedef struct {
 
 /// Runs the work-items of a group from a barrier, or from the start for zero,
 /// to the next barrier. Returns that one's number, or zero at the end. Barriers
-/// of groups have odd numbers, and global ones have even numbers.
+/// of groups have odd numbers. Global ones have even numbers, and any of those
+/// stands for all.
 typedef int32_t NuGroup(const uint64_t *scalars, const int64_t ids[3],
                         char *groupMemory, char *frames, int32_t barrier);
 
 void __nu_run_kernel(const NuGrid *grid, NuGroup *group);
+
+/// Ends the program with `message` unless `holds`.
+void __nu_require(int64_t holds, const char *message);
+/// Whether a load of these few bytes would not fault.
+int64_t __nu_can_read(const char *base, int64_t begin, int64_t end);
 
 //===----------------------------------------------------------------------===//
 // Devices, in libnurt

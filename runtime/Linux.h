@@ -38,6 +38,7 @@ enum {
   SysYield = 24,
   SysMadvise = 28,
   SysGetPid = 39,
+  SysSetLimit = 160,
   SysSetAffinity = 203,
   SysGetAffinity = 204,
   SysOpenAt = 257,
@@ -77,6 +78,7 @@ enum {
   SysSetAffinity = 122,
   SysGetAffinity = 123,
   SysYield = 124,
+  SysSetLimit = 164,
   SysGetPid = 172,
   SysMadvise = 233,
 };
@@ -129,6 +131,12 @@ static inline int64_t countCores(const CoreSet *cores) {
   for (int word = 0; word < MaxCores / 64; ++word)
     count += __builtin_popcountll(cores->words[word]);
   return count;
+}
+
+/// The system reads a limit, of 16 bytes, before it rejects its number.
+static inline bool isReadable(const char *address) {
+  enum { NoLimit = -1, Fault = -14 };
+  return systemCall(SysSetLimit, NoLimit, (long)address & -16, 0) != Fault;
 }
 
 /// Leaves the calling thread only the signals that its own work raises.

@@ -2,6 +2,7 @@
 
 #include "DeviceAtomics.h"
 
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace llvm;
@@ -48,4 +49,29 @@ void llvm::nu::expandToWords(AtomicRMWInst &update) {
   old->addIncoming(found, loop);
   update.replaceAllUsesWith(oldValue);
   update.eraseFromParent();
+}
+
+void llvm::nu::keepSubnormals(AtomicRMWInst &update) {
+  if (!update.getType()->isFloatTy() ||
+      !is_contained({AtomicRMWInst::FAdd, AtomicRMWInst::FSub},
+                    update.getOperation()))
+    return;
+  // A larger term absorbs a subnormal cell, and cancels to no subnormal sum.
+  constexpr double leastSafeTerm = 0x1p-100;
+  IRBuilder<> builder(&update);
+  Value *isSmall = builder.CreateFCmpOLT(
+      builder.CreateUnaryIntrinsic(Intrinsic::fabs, update.getValOperand()),
+      ConstantFP::get(update.getType(), leastSafeTerm));
+  Instruction *ifSmall = nullptr, *otherwise = nullptr;
+  SplitBlockAndInsertIfThenElse(isSmall, update.getIterator(), &ifSmall,
+                                &otherwise);
+  auto *copy = cast<AtomicRMWInst>(update.clone());
+  copy->insertBefore(ifSmall->getIterator());
+  builder.SetInsertPoint(&update);
+  PHINode *old = builder.CreatePHI(update.getType(), 2);
+  update.replaceAllUsesWith(old);
+  update.moveBefore(otherwise->getIterator());
+  old->addIncoming(copy, copy->getParent());
+  old->addIncoming(&update, update.getParent());
+  expandToWords(*copy);
 }

@@ -15,6 +15,15 @@
 using namespace llvm;
 using namespace mlir::nu;
 
+static SmallVector<AtomicRMWInst *> findUpdates(Module &module) {
+  SmallVector<AtomicRMWInst *> updates;
+  for (Function &kernel : module)
+    for (Instruction &inst : instructions(kernel))
+      if (auto *update = dyn_cast<AtomicRMWInst>(&inst))
+        updates.push_back(update);
+  return updates;
+}
+
 static bool isFloat(const Function &function) {
   return function.getReturnType()->isFloatTy();
 }
@@ -33,6 +42,8 @@ static void createNvvmBarrier(IRBuilder<> &builder) {
 }
 
 static Expected<std::string> emitPtx(Module &module, TargetMachine &target) {
+  for (AtomicRMWInst *update : findUpdates(module))
+    nu::keepSubnormals(*update);
   for (Function &kernel : module)
     if (kernel.hasFnAttribute(placeholders::fewRegisters))
       kernel.addFnAttr("nvvm.minctasm",
@@ -144,12 +155,7 @@ static void maskBeforeConverting(Function &kernel) {
 }
 
 static Expected<std::string> emitSpirv(Module &module, TargetMachine &target) {
-  SmallVector<AtomicRMWInst *> updates;
-  for (Function &kernel : module)
-    for (Instruction &inst : instructions(kernel))
-      if (auto *update = dyn_cast<AtomicRMWInst>(&inst))
-        updates.push_back(update);
-  for (AtomicRMWInst *update : updates)
+  for (AtomicRMWInst *update : findUpdates(module))
     nu::expandToWords(*update);
   // The driver optimises. LLVM's other passes make integer widths and
   // intrinsics that SPIR-V lacks, or that PoCL does, such as adds with carry.

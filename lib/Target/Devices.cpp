@@ -165,7 +165,32 @@ static Value *bindCall(CallInst &call, const DeviceBackEnd &backEnd) {
       call.getType());
 }
 
+/// The back ends would divide, round and multiply, which is not exact.
+static void callFmod(Instruction &remainder) {
+  IRBuilder<> builder(&remainder);
+  Type *type = remainder.getType()->getScalarType();
+  FunctionCallee fmod = remainder.getModule()->getOrInsertFunction(
+      (placeholders::mathPrefix + (type->isFloatTy() ? "fmod.f32" : "fmod.f64"))
+          .str(),
+      type, type, type);
+  Value *a = remainder.getOperand(0), *b = remainder.getOperand(1), *result = a;
+  auto *lanes = dyn_cast<FixedVectorType>(remainder.getType());
+  if (!lanes)
+    result = builder.CreateCall(fmod, {a, b});
+  for (uint64_t lane = 0; lanes && lane < lanes->getNumElements(); ++lane)
+    result = builder.CreateInsertElement(
+        result,
+        builder.CreateCall(fmod, {builder.CreateExtractElement(a, lane),
+                                  builder.CreateExtractElement(b, lane)}),
+        lane);
+  remainder.replaceAllUsesWith(result);
+  remainder.eraseFromParent();
+}
+
 static void bindKernel(Function &kernel, const DeviceBackEnd &backEnd) {
+  for (Instruction &inst : make_early_inc_range(instructions(kernel)))
+    if (inst.getOpcode() == Instruction::FRem)
+      callFmod(inst);
   kernel.setCallingConv(backEnd.kernelConvention);
   if (!backEnd.groupAttribute.empty())
     kernel.addFnAttr(

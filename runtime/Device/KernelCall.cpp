@@ -15,6 +15,7 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
+#include <optional>
 
 using namespace nurt;
 
@@ -42,6 +43,23 @@ static Interval findReadable(Interval interval, uintptr_t anchor) {
               grow(interval.end - anchor, [&](uintptr_t from, uintptr_t to) {
                 return Interval{anchor + from, anchor + to};
               })};
+}
+
+/// The one stretch of `interval` that can be read, for an array whose pointer
+/// was moved out of it. Unset if there may be several.
+static std::optional<Interval> findOnlyReadable(Interval interval) {
+  constexpr size_t maxBytes = 1 << 28;
+  if (interval.size() > maxBytes)
+    return std::nullopt;
+  Interval found;
+  for (uintptr_t next = interval.begin; next < interval.end;) {
+    Interval part = findReadable({next, interval.end}, next);
+    if (!part.empty() && !found.empty())
+      return std::nullopt;
+    found = found.hull(part);
+    next = std::max(part.end, Interval{next, next + 1}.widen(getPageBytes()).end);
+  }
+  return found;
 }
 
 static Interval getAddresses(const void *base, NuInterval bytes) {
@@ -113,7 +131,20 @@ static Interval findLimits(const NuArray &array, const char *location) {
            array.name, location, array.name);
     reach = reach.intersect(place(array.declared).hull(certain));
   }
-  return reach.empty() ? reach : findReadable(reach, anchor);
+  // A resident buffer keeps no originals, so the host's writes to one that the
+  // bounds run into would be lost.
+  reach = reach.intersect(Session()->memory.findUnowned(anchor));
+  if (reach.empty())
+    return reach;
+  if (Interval around = findReadable(reach, anchor); !around.empty())
+    return around;
+  std::optional<Interval> only = findOnlyReadable(reach);
+  if (!only)
+    fail("'%s' in the kernel at %s points at no memory, so it is not known what "
+         "to copy\nnote: pass the array's own address, and subtract the offset "
+         "from the subscript",
+         array.name, location);
+  return *only;
 }
 
 static NuBuffer getBuffer(const NuArray &array, const NuGrid &grid) {

@@ -129,3 +129,9 @@ Interval Memory::findOwned(uintptr_t address) const {
              ? std::prev(after)->second
              : Interval();
 }
+
+Interval Memory::findUnowned(uintptr_t address) const {
+  auto after = owned.upper_bound(Interval{address}.data());
+  return {after == owned.begin() ? 0 : std::prev(after)->second.end,
+          after == owned.end() ? UINTPTR_MAX : after->second.begin};
+}

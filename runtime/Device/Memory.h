@@ -42,6 +42,8 @@ public:
   void release(void *start);
   /// Those of them that hold `address`; empty if none do.
   Interval findOwned(uintptr_t address) const;
+  /// The stretch between them that holds `address`.
+  Interval findUnowned(uintptr_t address) const;
 
   HostMemory host;
   Counters counters;

@@ -105,6 +105,23 @@ void prints(int *a) { // kernels-note {{called from here}}
   show(*a);           // kernels-note {{called from here}}
 }
 
+typedef struct { long count; int *data; } List;
+void aliases(int *a, List now, const List *next) {
+#pragma nu local(tile)
+  int tile[6];
+  int *middle = tile + 1;
+// kernels-error@+1 {{'tile' is 'local', so a team cannot reach it through a pointer or a lambda from outside}}
+#pragma nu team(1, 4)
+  { tile[nu_local_id(0)] = 1; *a = *middle; }
+#pragma nu team(1, 1)
+  {
+    while (--*a) {
+      now.data[0] = 1;
+      now = *next; // kernels-error {{a kernel cannot overwrite a record's pointer that it follows}}
+    }
+  }
+}
+
 int unknown(int);
 void teams(int n, int *a, int **rows, int (*function)(int), long double *wide) {
 #pragma nu team(n, 1)

@@ -179,7 +179,10 @@ void KernelMarker::markExtents(FunctionDecl &function) {
   Statements statements;
   for (ParmVarDecl *parameter : function.parameters()) {
     QualType declared = parameter->getOriginalType();
-    if (!declared->isArrayType() || declared->isIncompleteType())
+    // `static` promises a least size.
+    const ArrayType *array = context.getAsArrayType(declared);
+    if (!array || declared->isIncompleteType() ||
+        array->getSizeModifier() == ArraySizeModifier::Static)
       continue;
     Expr *pointer = DeclRefExpr::Create(context, {}, {}, parameter, false, loc,
                                         parameter->getType(), VK_LValue);

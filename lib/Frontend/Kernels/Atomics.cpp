@@ -88,8 +88,9 @@ static void clampAfter(CallInst &assumption, const DominatorTree &dominators) {
   });
 }
 
-/// Keeps `update` within its array, if that has a declared size.
-static void clampAddress(AtomicRMWInst &update) {
+/// Keeps `update` within its array, if that has a size. C lets a parameter's be
+/// wrong, so only a nest with a directive takes it on trust.
+static void clampAddress(AtomicRMWInst &update, bool isDirected) {
   auto *address = dyn_cast<GetElementPtrInst>(update.getPointerOperand());
   if (!address || !dependsOnElement(address))
     return;
@@ -105,7 +106,7 @@ static void clampAddress(AtomicRMWInst &update) {
   if (uint64_t size = 0;
       getObjectSize(array, size, layout, /*TLI=*/nullptr) && size > 0)
     bytes = builder.getInt64(size);
-  else if (CallInst *marker = findMarkerOn(*array, markers::extent))
+  else if (CallInst *marker = findMarkerOn(*array, markers::extent); marker && isDirected)
     bytes = marker->getArgOperand(1);
   auto cell = static_cast<int64_t>(layout.getTypeStoreSize(update.getType()));
   auto isWhole = [&](const APInt &offset) { return offset.srem(cell) == 0; };
@@ -151,9 +152,19 @@ void boundSubscripts(Function &function) {
   DominatorTree dominators(function);
   for (CallInst *assumption : findCalls(function, markers::assume))
     clampAfter(*assumption, dominators);
-  for (AtomicRMWInst *update : collect<AtomicRMWInst>(function))
+  SmallVector<CallInst *> ends = findCalls(function, markers::end),
+                          directives = findCalls(function, markers::directive);
+  for (AtomicRMWInst *update : collect<AtomicRMWInst>(function)) {
+    auto precedes = [&](CallInst *call) {
+      return dominators.dominates(call, update);
+    };
     if (isOwn(*update))
-      clampAddress(*update);
+      clampAddress(*update, any_of(directives, [&](CallInst *directive) {
+        return precedes(directive) && none_of(ends, [&](CallInst *end) {
+                 return precedes(end) && dominators.dominates(directive, end);
+               });
+      }));
+  }
 }
 
 } // namespace llvm::nu

@@ -1,4 +1,5 @@
 nu_library(NuKernels
+  Aliases.cpp
   Atomics.cpp
   Barriers.cpp
   Declarations.cpp

@@ -32,10 +32,13 @@ public:
   /// The position of `ids` among `extents`, with x the fastest.
   Value *linearize(const Extents &ids, const Extents &extents);
   Value *getGlobalId(const Extents &group, const Extents &local, unsigned axis);
-  /// Runs a work-item from `barrier` on, unless it has ended. `stopsAt` emits
-  /// what follows if it reaches another.
+  /// It starts with the barrier at which the work-item waits, or zero once that
+  /// has ended.
+  Value *getFrame(Value *frames, const Extents &local);
+  /// Runs a work-item from `barrier` on, if `isDue`. `stopsAt` emits what
+  /// follows if it reaches another.
   void runItem(const Extents &group, const Extents &local, Value *groupMemory,
-               Value *frames, Value *barrier,
+               Value *frame, Value *barrier, Value *isDue,
                function_ref<void(Value *)> stopsAt);
   Entry finish();
 
@@ -86,8 +89,14 @@ Value *EntryBuilder::getGlobalId(const Extents &group, const Extents &local,
       local[axis]);
 }
 
+Value *EntryBuilder::getFrame(Value *frames, const Extents &local) {
+  return builder.CreateInBoundsPtrAdd(
+      frames, builder.CreateNSWMul(linearize(local, kernel.groupSize),
+                                   builder.getInt64(resumable.frameBytes)));
+}
+
 void EntryBuilder::runItem(const Extents &group, const Extents &local,
-                           Value *groupMemory, Value *frames, Value *barrier,
+                           Value *groupMemory, Value *frame, Value *barrier, Value *isDue,
                            function_ref<void(Value *)> stopsAt) {
   SmallVector<Value *> ids;
   for (unsigned axis = 0; axis < axes; ++axis)
@@ -102,15 +111,8 @@ void EntryBuilder::runItem(const Extents &group, const Extents &local,
     return;
   }
 
-  // The frame starts with the barrier at which the work-item waits.
-  Value *frame = builder.CreateInBoundsPtrAdd(
-      frames, builder.CreateNSWMul(linearize(local, kernel.groupSize),
-                                   builder.getInt64(resumable.frameBytes)));
   arguments.append({frame, barrier});
-  Value *waits = builder.CreateICmpEQ(
-      builder.CreateLoad(barrier->getType(), frame), barrier);
-  createIf(builder,
-           builder.CreateLogicalOr(builder.CreateIsNull(barrier), waits), [&] {
+  createIf(builder, isDue, [&] {
              Value *next = builder.CreateCall(resumable.step, arguments);
              builder.CreateStore(next, frame);
              createIf(builder, builder.CreateIsNotNull(next),
@@ -154,6 +156,50 @@ static void forEachItem(EntryBuilder &entry, const Extents &group,
   });
 }
 
+/// Emits the stretches of a group that go on from `barrier`. Each has loops of
+/// its own, which hold only its code. Gives the barrier that they reach.
+static Value *runStretches(EntryBuilder &entry, const Extents &group,
+                           Value *groupMemory, Value *frames, Value *barrier) {
+  IRBuilder<> &builder = entry.builder;
+  Type *number = barrier->getType();
+  Value *reached = builder.CreateAlloca(number), *zero = builder.getInt32(0);
+  builder.CreateStore(zero, reached);
+  // Work-items may wait at different global barriers, and all go on. Negating
+  // their numbers tells them from those that arrive in this round.
+  Value *isGlobal = builder.CreateAnd(
+      builder.CreateIsNotNull(barrier),
+      builder.CreateIsNull(builder.CreateAnd(barrier, 1)));
+  if (entry.kernel.hasGlobalBarrier)
+    createIf(builder, isGlobal, [&] {
+      forEachItem(entry, group, [&](const Extents &local) {
+        Value *frame = entry.getFrame(frames, local);
+        builder.CreateStore(
+            builder.CreateNeg(builder.CreateLoad(number, frame)), frame);
+      });
+    });
+
+  SmallVector<unsigned> starts = entry.resumable.barriers;
+  starts.push_back(0);
+  for (unsigned start : starts) {
+    bool isAfterGlobal = start && start % 2 == 0;
+    Value *own = builder.getInt32(start);
+    auto runItem = [&](const Extents &local) {
+      Value *frame = entry.getFrame(frames, local);
+      Value *isDue =
+          start ? builder.CreateICmpEQ(builder.CreateLoad(number, frame),
+                                       isAfterGlobal ? builder.CreateNeg(own)
+                                                     : own)
+                : builder.getTrue();
+      entry.runItem(group, local, groupMemory, frame, own, isDue,
+                    [&](Value *next) { builder.CreateStore(next, reached); });
+    };
+    createIf(builder,
+             isAfterGlobal ? isGlobal : builder.CreateICmpEQ(barrier, own),
+             [&] { forEachItem(entry, group, runItem); });
+  }
+  return builder.CreateLoad(number, reached);
+}
+
 Entry buildGroupFunction(const Kernel &kernel) {
   EntryBuilder entry(kernel, /*stopsAtGroupBarriers=*/true);
   IRBuilder<> &builder = entry.builder;
@@ -181,21 +227,8 @@ Entry buildGroupFunction(const Kernel &kernel) {
     entry.bind(kernel.getInput(*array), load(pointer, 0, position++));
   Extents group{load(word, 1, 0), load(word, 1, 1), load(word, 1, 2)};
 
-  // Each stretch has loops of its own, which hold only its code.
-  Value *reached = builder.CreateAlloca(number);
-  builder.CreateStore(builder.getInt32(0), reached);
-  SmallVector<unsigned> starts = entry.resumable.barriers;
-  starts.push_back(0);
-  for (unsigned start : starts)
-    createIf(builder, builder.CreateICmpEQ(barrier, builder.getInt32(start)),
-             [&] {
-               forEachItem(entry, group, [&](const Extents &local) {
-                 entry.runItem(
-                     group, local, groupMemory, frames, builder.getInt32(start),
-                     [&](Value *next) { builder.CreateStore(next, reached); });
-               });
-             });
-  builder.GetInsertPoint()->setOperand(0, builder.CreateLoad(number, reached));
+  Value *reached = runStretches(entry, group, groupMemory, frames, barrier);
+  builder.GetInsertPoint()->setOperand(0, reached);
   Entry result = entry.finish();
   runPasses(function, "mem2reg,simplifycfg");
   return result;
@@ -326,18 +359,22 @@ Entry buildDeviceKernel(const Kernel &kernel, Module &device) {
                    builder.CreateMul(entry.linearize(group, kernel.groups),
                                      blockBytes),
                    builder.getInt64(NuStatusBytes)));
-    // The status counts the launches in its upper half, so that it changes.
-    entry.runItem(
-        group, local, groupMemory,
+    Value *frame = entry.getFrame(
         builder.CreatePtrAdd(groupMemory,
                              builder.getInt64(kernel.groupMemoryBytes)),
-        builder.CreateTrunc(status, builder.getInt32Ty()), [&](Value *barrier) {
-          Value *count = builder.CreateAdd(builder.CreateOr(status, UINT32_MAX),
-                                           builder.getInt64(1));
-          builder.CreateStore(
-              builder.CreateOr(count, builder.CreateZExt(barrier, word)),
-              saved);
-        });
+        local);
+    // The status counts the launches. Each work-item goes on from its own
+    // barrier.
+    Value *isFirst = builder.CreateIsNull(status);
+    Value *barrier =
+        builder.CreateSelect(isFirst, builder.getInt32(0),
+                             builder.CreateLoad(builder.getInt32Ty(), frame));
+    entry.runItem(group, local, groupMemory, frame, barrier,
+                  builder.CreateOr(isFirst, builder.CreateIsNotNull(barrier)),
+                  [&](Value *) {
+                    builder.CreateStore(
+                        builder.CreateAdd(status, builder.getInt64(1)), saved);
+                  });
   } else {
     Value *isInside = builder.getTrue();
     for (unsigned axis = 0; axis < axes && !kernel.hasBarrier; ++axis)
@@ -346,7 +383,7 @@ Entry buildDeviceKernel(const Kernel &kernel, Module &device) {
                                 entry.lookUp(kernel.grid[axis])),
           isInside);
     createIf(builder, isInside, [&] {
-      entry.runItem(group, local, groupMemory, nullptr, nullptr, nullptr);
+      entry.runItem(group, local, groupMemory, nullptr, nullptr, nullptr, nullptr);
     });
   }
   Entry result = entry.finish();

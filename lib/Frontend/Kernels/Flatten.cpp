@@ -287,6 +287,10 @@ static void expandIntoLoop(MemIntrinsic &fill) {
                 3U));
   IRBuilder<> builder(&fill);
   Type *type = builder.getIntNTy(8 * word.value());
+  // The type of the address shows how far the stores go, if that is known.
+  auto *length = dyn_cast<ConstantInt>(fill.getLength());
+  Type *words =
+      ArrayType::get(type, length ? length->getZExtValue() / word.value() : 0);
   createLoop(
       builder, builder.CreateLShr(fill.getLength(), Log2(word)),
       [&](Value *index) {
@@ -302,14 +306,24 @@ static void expandIntoLoop(MemIntrinsic &fill) {
               ConstantInt::get(type,
                                APInt::getSplat(8 * word.value(), APInt(8, 1))));
         builder.CreateAlignedStore(
-            value, builder.CreateInBoundsGEP(type, fill.getRawDest(), index),
+            value, builder.CreateInBoundsGEP(words, fill.getRawDest(), {builder.getInt64(0), index}),
             word);
       });
   fill.eraseFromParent();
 }
 
 /// Fuses exactly where the host does, and lets no back end decide otherwise.
-static void settleArithmetic(Function &body) {
+static void settleArithmetic(Kernel &kernel) {
+  Function &body = *kernel.body;
+  for (Instruction &inst : instructions(body)) {
+    kernel.usesReals |=
+        isa<BinaryOperator, CallInst, FPTruncInst, SIToFPInst, UIToFPInst>(
+            inst) &&
+        inst.getType()->isFPOrFPVectorTy();
+    kernel.isFastMath |= isa<FPMathOperator>(inst) && inst.hasApproxFunc();
+  }
+  kernel.isFastMath |=
+      body.getFnAttribute("no-signed-zeros-fp-math").getValueAsBool();
   for (CallInst *call : collect<CallInst>(body)) {
     if (call->getIntrinsicID() != Intrinsic::fmuladd)
       continue;
@@ -423,7 +437,7 @@ LogicalResult flatten(Kernel &kernel, SmallPtrSetImpl<Function *> &inlined,
     if (!isa<MemMoveInst>(fill))
       expandIntoLoop(*fill);
   widenOddIntegers(*kernel.body);
-  settleArithmetic(*kernel.body);
+  settleArithmetic(kernel);
   return checkOperations(*kernel.body, refusals);
 }
 

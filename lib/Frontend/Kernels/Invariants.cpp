@@ -2,6 +2,7 @@
 
 #include "Invariants.h"
 
+#include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 namespace llvm::nu {
@@ -27,24 +28,31 @@ bool Invariants::contains(Value *value, unsigned depth) {
   return known[inst] = isInvariant;
 }
 
-/// The kernel may skip the load, where its pointer is null or its subscript is
-/// out of bounds.
+/// The kernel may skip the load, where its pointer is null or garbage, or its
+/// subscript is out of bounds.
 Value *Invariants::repeatLoad(LoadInst &load) {
   Value *address = getOnHost(load.getPointerOperand());
   IRBuilder<> builder(kernel.site);
   Type *type = load.getType();
   Value *zero = builder.CreateAlloca(type), *start = builder.getInt64(0);
-  Value *bytes = builder.getInt64(load.getDataLayout().getTypeStoreSize(type));
+  ConstantInt *bytes = builder.getInt64(load.getDataLayout().getTypeStoreSize(type));
   builder.CreateStore(Constant::getNullValue(type), zero);
-  APInt offset(64, 0);
-  Value *base = address->stripAndAccumulateConstantOffsets(
-      load.getDataLayout(), offset, /*AllowNonInbounds=*/true);
-  Value *exists =
-      kernel.announcesLoads && isa<GetElementPtrInst>(base)
-          ? createCall(builder, "__nu_can_copy", builder.getInt64Ty(),
-                       {address, start, bytes})
-          : getUnderlyingObject(base);
-  address = builder.CreateSelect(builder.CreateIsNull(exists), zero, address);
+  kernel.fixedCells.insert({address, bytes->getSExtValue()});
+  if (!isDereferenceablePointer(address, type, load.getDataLayout())) {
+    Value *exists = nullptr;
+    if (load.getParent()->isEntryBlock()) {
+      // It is skipped only if nothing runs.
+      exists = builder.getTrue();
+      for (Value *groups : kernel.groups)
+        exists =
+            builder.CreateAnd(builder.CreateICmpSGT(groups, start), exists);
+    } else {
+      exists = builder.CreateIsNotNull(createCall(
+          builder, kernel.announcesLoads ? "__nu_can_copy" : "__nu_can_read",
+          builder.getInt64Ty(), {address, start, bytes}));
+    }
+    address = builder.CreateSelect(exists, address, zero);
+  }
   if (kernel.announcesLoads)
     createCall(builder, "__nu_host_reads", builder.getVoidTy(),
                {address, start, bytes});

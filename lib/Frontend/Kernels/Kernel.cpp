@@ -60,4 +60,13 @@ std::string Kernel::getLocation() const {
   return ("'" + site->getFunction()->getName() + "'").str();
 }
 
+void Kernel::require(IRBuilder<> &builder, Value *condition,
+                     const Twine &fault) const {
+  if (condition != builder.getTrue())
+    createCall(builder, "__nu_require", builder.getVoidTy(),
+               {builder.CreateZExt(condition, builder.getInt64Ty()),
+                builder.CreateGlobalString(
+                    ("the kernel at " + getLocation() + " " + fault).str())});
+}
+
 } // namespace llvm::nu

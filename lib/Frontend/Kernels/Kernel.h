@@ -51,6 +51,10 @@ struct Kernel {
                function_ref<Value *(Value *)> lookUp) const;
   /// Such as "heat.c:12".
   std::string getLocation() const;
+  /// Ends the program unless `condition` holds. `fault` follows the words "the
+  /// kernel at heat.c:12".
+  void require(IRBuilder<> &builder, Value *condition,
+               const Twine &fault) const;
 
   /// The marker of the launch. The host's code goes between `start` and it.
   CallInst *site = nullptr;
@@ -64,6 +68,8 @@ struct Kernel {
   unsigned firstId = 0;
 
   bool hasBarrier = false, hasGlobalBarrier = false;
+  /// Whether it computes with real numbers, and does so under `-ffast-math`.
+  bool usesReals = false, isFastMath = false;
   uint64_t groupMemoryBytes = 0;
   /// The calls of `markers::extent` that were in the body, as the host's
   /// pointer and number of bytes.
@@ -71,6 +77,8 @@ struct Kernel {
   /// The host's pointers that are images, and their names in the body.
   SmallPtrSet<Value *, 2> images;
   DenseMap<Value *, std::string> names;
+  /// The address and size of each cell that the host has loaded for it.
+  SetVector<std::pair<Value *, int64_t>> fixedCells;
   /// Whether libnurt must be told of the host's loads.
   bool announcesLoads = false;
   /// Those to the host's memory.
@@ -86,6 +94,14 @@ constexpr Align maxAlignment = Align::Constant<16>();
 
 /// The call of a kernel that a `markers::call` is for, or null.
 CallInst *findLaunchedCall(CallInst &marker);
+
+/// Whether a pointer to `variable` may be made outside the ignored blocks.
+bool isAddressKept(const AllocaInst &variable,
+                   function_ref<bool(BasicBlock *)> isIgnored = nullptr);
+
+/// Keeps in memory the variables that the teams of `host` may reach through a
+/// pointer. Their markers name only those that they reach by name.
+void shareVariablesBehindPointers(Function &host);
 
 /// Moves the block after a team's `marker`, or the call after a launch's, into
 /// a body of its own.

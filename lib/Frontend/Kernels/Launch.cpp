@@ -187,18 +187,49 @@ static CallInst *extract(BasicBlock *start, BasicBlock *end) {
   return cast<CallInst>(launch->user_back());
 }
 
+static void requireGroupSize(IRBuilder<> &builder, const Kernel &kernel) {
+  Value *most = builder.getInt64(mlir::nu::maxGroupSize),
+        *items = builder.getInt64(1), *fits = builder.getTrue();
+  for (Value *size : kernel.groupSize) {
+    items = builder.CreateMul(items, size);
+    for (Value *count : {size, items})
+      fits = builder.CreateAnd(builder.CreateICmpSLE(count, most), fits);
+  }
+  kernel.require(builder, fits,
+                 formatv("has more than {0} work-items in a group",
+                         mlir::nu::maxGroupSize));
+}
+
+/// Whether a device would round and flush as the caller does.
+static Value *createHasDeviceModes(IRBuilder<> &builder, const Kernel &kernel) {
+  if (!kernel.usesReals)
+    return builder.getTrue();
+  return builder.CreateIsNotNull(
+      createCall(builder, "__nu_can_offload", builder.getInt64Ty(),
+                 {builder.getInt64(1), builder.getInt64(kernel.isFastMath)}));
+}
+
 CallInst *emitLaunch(Kernel &kernel, Entry onThreads, Entry onDevice,
                      Constant *deviceCode, int64_t number) {
   Value *arrays = onDevice.function ? createArrays(kernel) : nullptr;
   IRBuilder<> builder(kernel.site);
   Instruction *forThreads = kernel.site, *forDevice = kernel.site;
-  if (onThreads.function && onDevice.function)
+  requireGroupSize(builder, kernel);
+  if (onThreads.function && onDevice.function) {
+    Value *hasDevice = builder.CreateIsNotNull(createCall(
+        builder, "__nu_has_device", builder.getInt64Ty(), deviceCode));
     SplitBlockAndInsertIfThenElse(
-        builder.CreateIsNotNull(createCall(builder, "__nu_has_device",
-                                           builder.getInt64Ty(), deviceCode)),
+        builder.CreateAnd(hasDevice, createHasDeviceModes(builder, kernel)),
         kernel.site->getIterator(), &forDevice, &forThreads);
+  } else if (onDevice.function) {
+    kernel.require(builder, createHasDeviceModes(builder, kernel),
+                   "is launched under a rounding or flush mode that devices "
+                   "lack\nnote: add 'cpu' to --nu-target, to run it on threads");
+  }
   if (onThreads.function) {
     builder.SetInsertPoint(forThreads);
+    if (kernel.announcesLoads)
+      createCall(builder, "__nu_write_back_resident", builder.getVoidTy(), {});
     createCall(builder, "__nu_run_kernel", builder.getVoidTy(),
                {createGrid(builder, kernel, onThreads, /*hasArrays=*/true),
                 onThreads.function});

@@ -60,6 +60,7 @@ void KernelLowering::prepareKernels() {
       continue;
     // What the launches use becomes values, which the host passes.
     removeUnreachableBlocks(function);
+    shareVariablesBehindPointers(function);
     runPasses(function, "sroa,instsimplify");
     sites.append(findSites());
   }

@@ -2,8 +2,10 @@
 
 #include "Kernel.h"
 
+#include "Nu/Frontend/LowerKernels.h"
 #include "Nu/Frontend/Markers.h"
 
+#include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/InstructionSimplify.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
@@ -84,15 +86,62 @@ static void separateVariables(const Blocks &blocks) {
       phi->replaceAllUsesWith(same);
 }
 
-static Blocks isolateTeam(CallInst &marker) {
-  Blocks blocks;
+/// Gives the team after `marker` blocks of its own, and returns its end.
+static Instruction *findTeam(CallInst &marker, Blocks &blocks) {
   Instruction *end = findEnd(marker, blocks, [](Instruction &inst) {
     return getCalleeName(inst) == markers::teamEnd || isLaunch(inst) ||
            isa<ReturnInst>(inst);
   });
   if (!end || getCalleeName(*end) != markers::teamEnd)
-    return {};
+    return nullptr;
   end->getParent()->splitBasicBlock(end);
+  return end;
+}
+
+bool isAddressKept(const AllocaInst &variable,
+                   function_ref<bool(BasicBlock *)> isIgnored) {
+  struct Tracker : CaptureTracker {
+    void tooManyUses() override { isKept = true; }
+    Action captured(const Use *use, UseCaptureInfo) override {
+      auto *user = cast<Instruction>(use->getUser());
+      isKept = !isKernelMarker(getCalleeName(*user)) &&
+               !(isIgnored && isIgnored(user->getParent()));
+      return isKept ? Stop : Continue;
+    }
+
+    function_ref<bool(BasicBlock *)> isIgnored;
+    bool isKept = false;
+  } tracker;
+  tracker.isIgnored = isIgnored;
+  PointerMayBeCaptured(&variable, &tracker, UINT_MAX);
+  return tracker.isKept;
+}
+
+void shareVariablesBehindPointers(Function &host) {
+  SmallVector<CallInst *> teams = findCalls(host, markers::team);
+  DenseSet<BasicBlock *> inTeams;
+  for (CallInst *marker : teams)
+    if (Blocks blocks; findTeam(*marker, blocks))
+      inTeams.insert_range(blocks);
+  SmallVector<Value *> shared;
+  for (AllocaInst *variable : collect<AllocaInst>(host))
+    if (variable->isStaticAlloca() &&
+        isAddressKept(*variable, [&](BasicBlock *block) {
+          return inTeams.contains(block);
+        }))
+      shared.push_back(variable);
+  for (CallInst *marker : teams) {
+    CallBase::Create(marker, OperandBundleDef("shared", shared),
+                     marker->getIterator());
+    marker->eraseFromParent();
+  }
+}
+
+static Blocks isolateTeam(CallInst &marker) {
+  Blocks blocks;
+  Instruction *end = findTeam(marker, blocks);
+  if (!end)
+    return {};
   end->eraseFromParent();
   for (BasicBlock *block : blocks)
     if (auto *invoke = dyn_cast<InvokeInst>(block->getTerminator()))

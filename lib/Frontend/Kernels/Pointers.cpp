@@ -1,5 +1,6 @@
 //===- Pointers.cpp - Each pointer as an array and an offset --------------===//
 
+#include "Aliases.h"
 #include "Invariants.h"
 
 #include "../SourceNames.h"
@@ -68,8 +69,7 @@ static void replaceWithInput(Instruction &inst, Kernel &kernel,
   inst.replaceAllUsesWith(kernel.addInput(input));
 }
 
-/// Has the host load the pointers that globals and records hold. No kernel
-/// stores one, so they cannot change.
+/// Has the host load the pointers that globals and records hold.
 static void hoistPointers(Kernel &kernel) {
   Invariants invariants(
       kernel, [](LoadInst &load) { return load.getType()->isPointerTy(); });
@@ -79,6 +79,16 @@ static void hoistPointers(Kernel &kernel) {
       replaceWithInput(*inst, kernel, invariants);
 }
 
+/// Whether `load` may decide which memory the kernel touches.
+static bool steersAccesses(LoadInst &load) {
+  SetVector<Value *> derived;
+  derived.insert(&load);
+  for (size_t next = 0; next < derived.size(); ++next)
+    derived.insert_range(derived[next]->users());
+  return any_of(derived,
+                IsaPred<GetElementPtrInst, BranchInst, SwitchInst, AssumeInst>);
+}
+
 /// Has the host read the variables, other than arrays, that the kernel does not
 /// assign.
 static void hoistVariables(Kernel &kernel) {
@@ -86,12 +96,15 @@ static void hoistVariables(Kernel &kernel) {
     auto *parameter = dyn_cast<Argument>(root);
     return parameter ? kernel.getInput(*parameter) : nullptr;
   };
-  SmallPtrSet<Value *, 8> written;
-  for (Instruction &inst : instructions(kernel.body))
-    if (Use *address = getAddress(inst); address && !isa<LoadInst>(inst))
-      for (Value *root : findRoots(*address))
-        if (Value *input = getInput(root))
-          written.insert(getUnderlyingObject(input));
+  SmallVector<Stretch> written = findWrittenStretches(kernel);
+  // Where the host needs the value, `requireUnwritten` rules out the pointers.
+  auto isWritten = [&](LoadInst &load, Value *variable) {
+    return any_of(written, [&](const Stretch &stretch) {
+      return getUnderlyingObject(stretch.base) == variable ||
+             (kernel.hasBarrier && mayPointInto(stretch.base, variable) &&
+              !steersAccesses(load));
+    });
+  };
 
   Invariants invariants(kernel, [&](LoadInst &load) {
     Value *input =
@@ -103,7 +116,7 @@ static void hoistVariables(Kernel &kernel) {
              variable && !variable->isArrayAllocation())
       type = variable->getAllocatedType();
     return type && !type->isArrayTy() && !load.getType()->isVectorTy() &&
-           !written.contains(input);
+           !isWritten(load, input);
   });
   for (LoadInst *load : collect<LoadInst>(*kernel.body))
     if (invariants.contains(load))
@@ -396,7 +409,9 @@ LogicalResult resolvePointers(Kernel &kernel, Refusals &refusals) {
   readArrayMarkers(kernel);
   runPasses(*kernel.body, "early-cse,adce");
   PointerResolver resolver(kernel, refusals);
-  if (failed(resolver.check()))
+  if (failed(resolver.check()) ||
+      failed(checkMemoryClasses(kernel, refusals)) ||
+      failed(requireUnwritten(kernel, refusals)))
     return failure();
   resolver.run();
   return success();
