@@ -22,6 +22,17 @@ bool nu::dividesInReals(Operation *op) {
          !matchPattern(op->getOperand(1), m_Constant());
 }
 
+bool nu::isVectorMath(Operation *op) {
+  return isa<math::ExpOp, math::Exp2Op, math::LogOp, math::Log2Op,
+             math::Log10Op, math::PowFOp, math::SinOp, math::CosOp, math::TanOp,
+             math::AsinOp, math::AcosOp, math::AtanOp, math::Atan2Op,
+             math::SinhOp, math::CoshOp, math::TanhOp>(op) &&
+         bitEnumContainsAll(cast<arith::ArithFastMathInterface>(op)
+                                .getFastMathFlagsAttr()
+                                .getValue(),
+                            arith::FastMathFlags::afn);
+}
+
 static double getOwnCycles(Operation *op, int64_t lanes) {
   auto laneByLane = [&](double cycles) {
     return lanes == 1 ? cycles : (cycles + 2) * static_cast<double>(lanes);
@@ -42,13 +53,7 @@ static double getOwnCycles(Operation *op, int64_t lanes) {
       op->hasTrait<OpTrait::IsTerminator>() ||
       op->hasTrait<OpTrait::ConstantLike>())
     return 0;
-  if (lanes > 1 &&
-      isa<math::ExpOp, math::LogOp, math::PowFOp, math::SinOp, math::CosOp>(
-          op) &&
-      bitEnumContainsAll(cast<arith::ArithFastMathInterface>(op)
-                             .getFastMathFlagsAttr()
-                             .getValue(),
-                         arith::FastMathFlags::afn))
+  if (lanes > 1 && isVectorMath(op))
     return 16;
   if (isa<math::MathDialect>(op->getDialect()) &&
       !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::CopySignOp,
@@ -113,6 +118,7 @@ static bool isVectorizedByLLVM(const Statement &statement,
   unsigned inner = statement.loops.size() - 1;
   return llvm::none_of(statement.findLiveOps(),
                        llvm::IsaPred<LibmOp, scf::WhileOp>) &&
+         llvm::none_of(statement.findLiveOps(), isVectorMath) &&
          llvm::none_of(statement.ops, dividesInReals) &&
          llvm::all_of(statement.accesses, [&](const Access &access) {
            return access.array->isScratch()

@@ -35,10 +35,17 @@ static bool isInherited(Attribute attribute) {
          Attribute::StackProtect, Attribute::StackProtectStrong,
          Attribute::StackProtectReq, Attribute::FnRetThunkExtern},
         attribute.getKindAsEnum());
-  static constexpr StringLiteral prefixes[] = {
-      "target-", "tune-cpu",      "frame-pointer", "denormal-",
-      "no-",     "stack",         "probe-stack",   "sign-return-address",
-      "branch-", "use-soft-float"};
+  static constexpr StringLiteral prefixes[] = {"target-",
+                                               "tune-cpu",
+                                               "frame-pointer",
+                                               "denormal-",
+                                               "no-",
+                                               "stack",
+                                               "probe-stack",
+                                               "sign-return-address",
+                                               "branch-",
+                                               "use-soft-float",
+                                               mlir::nu::vectorMathAttribute};
   return any_of(prefixes, [&](StringRef prefix) {
     return attribute.getKindAsString().starts_with(prefix);
   });

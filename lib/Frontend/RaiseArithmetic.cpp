@@ -3,6 +3,7 @@
 #include "Raiser.h"
 
 #include "Nu/Frontend/Markers.h"
+#include "Nu/Target/VectorMath.h"
 
 #include "Effects.h"
 #include "Fortran/Fortran.h"
@@ -135,6 +136,28 @@ static Value copyFlags(Instruction &inst, Operation *op) {
   return op->getResult(0);
 }
 
+/// A call whose vectors go to the library, or else null.
+static Value raiseVectorMath(OpBuilder &builder, Location loc,
+                             Instruction &inst, ValueRange operands) {
+  auto *call = dyn_cast<llvm::CallBase>(&inst);
+  Intrinsic::ID id =
+      call ? getVectorMathIntrinsic(*call) : Intrinsic::not_intrinsic;
+  if (id == Intrinsic::not_intrinsic)
+    return nullptr;
+  StringRef name = getIntrinsicOperationName(id);
+  Operation *op = builder.create(
+      loc,
+      builder.getStringAttr(
+          name.empty() ? "math." + Intrinsic::getBaseName(id).split('.').second
+                       : Twine(name)),
+      operands, operands[0].getType());
+  op->setAttr(cast<arith::ArithFastMathInterface>(op).getFastMathAttrName(),
+              builder.getAttr<arith::FastMathFlagsAttr>(
+                  getFastMathFlags(inst.getFastMathFlags()) |
+                  arith::FastMathFlags::afn));
+  return op->getResult(0);
+}
+
 /// Recognises `a < b ? a : b` and its like, which the model reads more easily
 /// as a minimum or maximum.
 static Value buildSelect(ExactMath math, ValueRange operands) {
@@ -229,6 +252,8 @@ Value Raiser::raiseOperation(Instruction &inst, ValueRange operands) {
     return copyFlags(inst,
                      arith::CmpFOp::create(builder, loc, getPredicate(*test),
                                            operands[0], operands[1]));
+  if (Value approximate = raiseVectorMath(builder, loc, inst, operands))
+    return approximate;
   if (auto *call = dyn_cast<llvm::IntrinsicInst>(&inst))
     return raiseIntrinsic(*call, operands);
   if (auto *call = dyn_cast<llvm::CallInst>(&inst))

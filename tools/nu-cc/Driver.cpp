@@ -44,6 +44,7 @@ static constexpr StringLiteral ownOptions[] = {
     "--nu-tune-run=COMMAND",
     "--nu-tune-seconds=N",
     "--nu-values=VALUES",
+    "--nu-vector-math",
     "--nu-write-schedule=FILE",
 };
 
@@ -226,6 +227,9 @@ Request::Request(int argc, char **argv) : program(argv[0]) {
       copy_if(expanded, std::back_inserter(passed), std::not_fn(isOwnOption));
   }
   checkPrinting();
+  if (targets != "--nu-target=cpu" &&
+      is_contained(pluginOptions, "--nu-vector-math"))
+    fail("'--nu-vector-math' is for '--nu-target=cpu'");
   if (!tuning.empty())
     becomeTuner();
   if (!optimizesForSpeed && is_contained(pluginOptions, "--nu-report"))

@@ -8,6 +8,7 @@
 #include "Nu/Frontend/TrimDebugInfo.h"
 #include "Nu/Pipelines/Offload.h"
 #include "Nu/Pipelines/Pipelines.h"
+#include "Nu/Target/VectorMath.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -35,6 +36,10 @@ static cl::opt<Switch>
 static cl::opt<bool>
     checksAssumptions("nu-check-assumptions",
                       cl::desc("Check assumptions at run time"));
+
+static cl::opt<bool>
+    usesVectorMath("nu-vector-math",
+                   cl::desc("Use the C library's vector functions"));
 
 static cl::opt<std::string> print(
     "nu-print",
@@ -82,6 +87,8 @@ static void buildLowering(mlir::OpPassManager &passes) {
 static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
   mlir::nu::DeviceTargets targets = getTargets();
   passes.addPass(LowerKernelsPass({targets, messageHandler}));
+  if (usesVectorMath)
+    passes.addPass(mlir::nu::AllowVectorMathPass());
   Stage stage = StringSwitch<Stage>(print)
                     .Case("raised", Stage::Raised)
                     .Case("scheduled", Stage::Scheduled)

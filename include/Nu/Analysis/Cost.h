@@ -14,6 +14,9 @@ constexpr int64_t unknownTripCount = 1000;
 /// Vectors have that division and not the other.
 bool dividesInReals(Operation *op);
 
+/// Whether vectors of `op` may go to the C library's vector functions.
+bool isVectorMath(Operation *op);
+
 /// The cycles between two independent runs of `op`, with what is nested in it,
 /// on a register of `lanes` values.
 double getCycles(Operation *op, int64_t lanes = 1);

@@ -227,6 +227,13 @@ void StatementEmitter::emitVectorOp(Operation *op) {
           builder, builder.getOneAttr(operands[1].getType()));
       operands[1] = arith::SelectOp::create(builder, mask, operands[1], one);
     }
+    // The library is slow on what lies outside a function's domain.
+    if (mask && isVectorMath(op))
+      for (Value &operand : operands)
+        operand = arith::SelectOp::create(
+            builder, mask, operand,
+            arith::ConstantOp::create(builder,
+                                      builder.getOneAttr(operand.getType())));
     if (dividesInReals(op))
       return values.map(
           op->getResult(0),
