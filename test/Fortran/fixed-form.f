@@ -17,7 +17,7 @@ C CHECK: fixed-form.f:[[#@LINE+1]]:{{.*}} optimised: {{.*}}packed 'a'
       SUBROUTINE SKIP(N, INC, X, Y)
       REAL*8 X(50,*), Y(*)
 C CHECK: fixed-form.f:[[#@LINE+3]]:{{.*}} as directed: parallel tile(4, 8)
-C$NU  PARALLEL TILE(4,
+C$NU  PARALLEL TILE(4,                                                  SEQ00005
 *$NU &              8)
       DO 20 J = 1,
      &          N

@@ -112,7 +112,7 @@ FortranStatement &Scanner::start(FortranStatement::Kind kind) {
 }
 
 bool Scanner::scanDirective() {
-  StringRef text = line.trim();
+  StringRef text = (form.isFixed ? line.take_front(form.width) : line).trim();
   bool isInFirstColumn = form.isFixed && text.begin() == line.begin();
   if (text.empty() ||
       !StringRef(isInFirstColumn ? "!*cC" : "!").contains(text.front()) ||

@@ -219,18 +219,33 @@ void SourceMarker::markDirective(const Statement &directive) {
 
 void SourceMarker::markInclude(const Statement &statement,
                                IncludeMarker markFile) {
+  bool isPreprocessed = statement.kind == Statement::Preprocessor;
   StringRef name = statement.text;
-  if (!name.consume_front("include"))
+  if (isPreprocessed && name.contains_insensitive("__has_include"))
+    markFile("", IncludeKind::Quoted);
+  if (!name.consume_front_insensitive("include"))
     return;
   name = name.ltrim();
-  if (name.empty() || !StringRef("'\"<").contains(name.front()))
+  if (name.empty() || !StringRef("'\"<").contains(name.front())) {
+    if (isPreprocessed)
+      markFile("", IncludeKind::Quoted);
     return;
-  char quote = name.front() == '<' ? '>' : name.front();
-  if (auto copy = markFile(name.drop_front().split(quote).first)) {
-    Edit &edit = editAfter(statement);
-    edit.lines = placeAt(statement.firstLine) + "#include \"" + *copy + "\"\n";
-    edit.replaces = isChanged = true;
   }
+  char quote = name.front() == '<' ? '>' : name.front();
+  Included file = markFile(name.drop_front().split(quote).first,
+                           !isPreprocessed ? IncludeKind::Fortran
+                           : quote == '>'  ? IncludeKind::Angled
+                                           : IncludeKind::Quoted);
+  if (file.path.empty())
+    return;
+  // Each keeps its form, since macros do not reach into Fortran's own includes.
+  quote = StringRef(file.path).contains('"') ? '\'' : '"';
+  Edit &edit = editAfter(statement);
+  edit.lines =
+      formatv("{0}{1}include {2}{3}{2}\n", placeAt(statement.firstLine),
+              isPreprocessed ? "#" : "      ", quote, file.path);
+  edit.replaces = true;
+  isChanged |= file.isCopy;
 }
 
 void SourceMarker::followLineMarker(const Statement &statement) {

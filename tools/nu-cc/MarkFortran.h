@@ -11,9 +11,19 @@
 
 namespace llvm::nu {
 
-/// Given the name in an include line, returns the path of a marked copy of that
-/// file if it needs one.
-using IncludeMarker = function_ref<std::optional<std::string>(StringRef)>;
+/// What a marked copy has to include in place of a file.
+struct Included {
+  /// Empty if the name will do.
+  std::string path;
+  /// Whether that is a marked copy too, and not just the file's absolute path.
+  bool isCopy = false;
+};
+
+/// Fortran's own `include`, or `#include` with quotes or with angle brackets.
+enum class IncludeKind : uint8_t { Fortran, Quoted, Angled };
+
+/// The name is empty if only the preprocessor can tell it.
+using IncludeMarker = function_ref<Included(StringRef name, IncludeKind)>;
 
 /// `source` with markers for its directives, and `#line`s that keep the rest in
 /// its place in `path`. Nothing if it needs no change. A faulty directive

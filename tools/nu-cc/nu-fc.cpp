@@ -43,9 +43,9 @@ public:
 private:
   std::optional<SourceForm> findForm(StringRef path, StringRef language) const;
   std::optional<std::string> mark(StringRef path, SourceForm form);
-  std::optional<std::string> markIncluded(StringRef name, StringRef includer,
-                                          SourceForm form);
-  std::string write(StringRef path, StringRef text);
+  Included markIncluded(StringRef name, IncludeKind kind, StringRef includer,
+                        SourceForm form);
+  std::string write(StringRef path, StringRef text, bool needsNeighbours);
 
   ArrayRef<const char *> arguments;
   SmallVector<StringRef> includeFolders;
@@ -86,8 +86,36 @@ std::optional<SourceForm> Copies::findForm(StringRef path,
   return SourceForm{isFixed.value_or(looksFixed), fixedWidth};
 }
 
-/// The copy keeps the file's name, from which flang derives others.
-std::string Copies::write(StringRef path, StringRef text) {
+/// Makes the empty folder `copy` look like the root, by symbolic links, but for
+/// the way to `source`. Leaves in it the folder that stands for that of
+/// `source`.
+static std::error_code linkNeighbours(StringRef source,
+                                      SmallVectorImpl<char> &copy) {
+  SmallString<128> whole, real("/");
+  StringRef home = sys::path::parent_path(source);
+  std::error_code error = sys::fs::real_path(home.empty() ? "." : home, whole);
+  sys::path::append(whole, sys::path::filename(source));
+  StringRef way = sys::path::relative_path(whole);
+  for (auto step = sys::path::begin(way); !error; ++step) {
+    // A folder on the way may not be for us to list.
+    std::error_code unlisted;
+    for (sys::fs::directory_iterator entry(real, unlisted), end;
+         entry != end && !unlisted && !error; entry.increment(unlisted))
+      if (StringRef name = sys::path::filename(entry->path()); name != *step)
+        error = sys::fs::create_link(entry->path(), copy + "/" + name);
+    if (error || std::next(step) == sys::path::end(way))
+      break;
+    sys::path::append(real, *step);
+    sys::path::append(copy, *step);
+    error = sys::fs::create_directory(copy);
+  }
+  return error;
+}
+
+/// The copy keeps the file's name, from which flang derives others. It
+/// `needsNeighbours` if it includes a file whose name only flang will know.
+std::string Copies::write(StringRef path, StringRef text,
+                          bool needsNeighbours) {
   std::error_code error;
   if (folder.empty())
     error = sys::fs::createUniqueDirectory("nu-fc", folder);
@@ -95,6 +123,8 @@ std::string Copies::write(StringRef path, StringRef text) {
   sys::path::append(copy, Twine(count++));
   if (!error)
     error = sys::fs::create_directory(copy);
+  if (!error && needsNeighbours)
+    error = linkNeighbours(path, copy);
   sys::path::append(copy, sys::path::filename(path));
   sys::RemoveFileOnSignal(copy);
   if (Error failure = error ? errorCodeToError(error)
@@ -117,30 +147,43 @@ std::optional<std::string> Copies::mark(StringRef path, SourceForm form) {
   if (!source)
     return std::nullopt;
   open.push_back(file);
+  bool needsNeighbours = false;
   std::optional<std::string> marked =
-      markFortran((*source)->getBuffer(), path, form, [&](StringRef name) {
-        return markIncluded(name, path, form);
-      });
+      markFortran((*source)->getBuffer(), path, form,
+                  [&](StringRef name, IncludeKind kind) {
+                    needsNeighbours |= name.empty();
+                    return markIncluded(name, kind, path, form);
+                  });
   open.pop_back();
   hasMarkers |=
       marked || (*source)->getBuffer().contains_insensitive("nu_marker");
   if (!marked)
     return std::nullopt;
-  return write(path, *marked);
+  return write(path, *marked, needsNeighbours);
 }
 
-std::optional<std::string>
-Copies::markIncluded(StringRef name, StringRef includer, SourceForm form) {
-  SmallVector<StringRef> folders{sys::path::parent_path(includer)};
+/// Searches as flang does: beside `includer`, in the current folder, and along
+/// `-I`.
+Included Copies::markIncluded(StringRef name, IncludeKind kind,
+                              StringRef includer, SourceForm form) {
+  // Preprocessing leaves these lines for the compilation that follows.
+  if (kind == IncludeKind::Fortran && is_contained(arguments, StringRef("-E")))
+    return {};
+  SmallVector<StringRef> folders{""};
+  if (kind != IncludeKind::Angled)
+    folders.insert(folders.begin(), sys::path::parent_path(includer));
   folders.append(includeFolders);
-  folders.push_back("");
   for (StringRef searched : folders) {
     SmallString<128> path(sys::path::is_absolute(name) ? "" : searched);
     sys::path::append(path, name);
-    if (sys::fs::exists(path))
-      return mark(path, form);
+    if (!sys::fs::exists(path) || sys::fs::is_directory(path))
+      continue;
+    if (std::optional<std::string> copy = mark(path, form))
+      return {*copy, /*isCopy=*/true};
+    std::ignore = sys::fs::make_absolute(path);
+    return {path.str().str()};
   }
-  return std::nullopt;
+  return {};
 }
 
 Arguments Copies::substitute() {
@@ -157,10 +200,7 @@ Arguments Copies::substitute() {
     hasSources |= form.has_value();
     if (!copy)
       continue;
-    // The copy still includes the files that lie beside the source.
-    StringRef home = sys::path::parent_path(argument);
-    added.append({"-I", home.empty() ? "." : save(home), "-mllvm",
-                  save("-nu-copy=" + *copy), "-mllvm",
+    added.append({"-mllvm", save("-nu-copy=" + *copy), "-mllvm",
                   save(Twine("-nu-copy=") + argument)});
   }
   added.append(kept);
