@@ -37,11 +37,15 @@ static Span *sortSpans(Span *spans, Span *spare, int64_t count) {
   return spans;
 }
 
-static bool canRead(uintptr_t begin, uintptr_t end) {
+[[gnu::noinline]] static bool canRead(uintptr_t begin, uintptr_t end) {
   // `MADV_POPULATE_READ` fails where a load would fault, and before Linux 5.14.
   enum { PopulateRead = 22 };
   long first = (long)begin & -(long)getpagesize();
   return systemCall(SysMadvise, first, (long)end - first, PopulateRead) == 0;
+}
+
+int64_t __nu_may_load(int64_t isCertain, const void *address, int64_t bytes) {
+  return isCertain || canRead((uintptr_t)address, (uintptr_t)address + bytes);
 }
 
 /// Lists the table and the rows of `array`. Null if the table cannot be read,

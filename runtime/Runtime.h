@@ -39,6 +39,10 @@ typedef struct {
 /// if finding out would take too long beside `work` statements.
 int64_t __nu_rows_are_apart(const Rows *arrays, int64_t count, int64_t work);
 
+/// Whether a load of these bytes would not fault. Asks the system unless that
+/// `isCertain`.
+int64_t __nu_may_load(int64_t isCertain, const void *address, int64_t bytes);
+
 /// For `--nu-profile`. A nest's time leaves out that of timed nests inside it.
 /// Saving adds a line to the file that `NU_PROFILE` names, or to `nu.profile`.
 typedef struct Timer Timer;

@@ -31,11 +31,18 @@ public:
   }
 
 private:
+  void spareWaysToLoops(const LoopInfo &loops);
+
   MapVector<BasicBlock *, Bailout> edges;
 };
 
 /// Whether all ways from `block` soon end the program or throw.
 bool isDoomed(const BasicBlock *block);
+
+/// Whether control that is at `from` comes to `to` before any loop around `to`
+/// goes on or ends. Post-dominance would not tell in a loop without an exit.
+bool alwaysReaches(const BasicBlock *from, const BasicBlock *to,
+                   const LoopInfo &loops);
 
 } // namespace llvm::nu
 

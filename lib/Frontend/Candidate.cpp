@@ -123,15 +123,24 @@ std::optional<Obstacle> Candidate::checkJumps() const {
   return std::nullopt;
 }
 
+/// Whether a bailout that has been cut leads to `block`, through a `catch`.
+static bool isEnteredFromHandler(BasicBlock *block,
+                                 PreparedFunction &function) {
+  return any_of(predecessors(block), [&](BasicBlock *previous) {
+    return !function.dominators.isReachableFromEntry(previous);
+  });
+}
+
 bool areAdjacent(Loop &first, Loop &second, PreparedFunction &function) {
   BasicBlock *exit = first.getUniqueExitBlock();
   BasicBlock *header = second.getHeader();
   if (!function.dominators.dominates(exit, header) ||
-      !function.postDominators.dominates(header, exit))
+      !alwaysReaches(exit, header, function.loops))
     return false;
   return all_of(getBlocksBetween(exit, header), [&](BasicBlock *block) {
     return function.loops.getLoopFor(block) == first.getParentLoop() &&
            function.dominators.dominates(exit, block) &&
+           !isEnteredFromHandler(block, function) &&
            none_of(*block, isOpaqueCall) && none_of(*block, isTemporary);
   });
 }

@@ -2,6 +2,8 @@
 
 #include "DeferWriteBacks.h"
 
+#include "Effects.h"
+
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -118,7 +120,7 @@ bool Deferrer::announce(Instruction &inst) const {
 bool Deferrer::staysOnDevice(Instruction &inst) const {
   if (!inst.isTerminator())
     return (!inst.mayReadOrWriteMemory() && !inst.mayHaveSideEffects()) ||
-           is_contained(calls, &inst) || announce(inst);
+           is_contained(calls, &inst) || isHarmless(inst) || announce(inst);
   // A loop of the host's own must not pay in each iteration.
   return isa<BranchInst, SwitchInst>(inst) &&
          all_of(successors(&inst), [&](const BasicBlock *next) {

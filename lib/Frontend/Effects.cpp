@@ -55,6 +55,16 @@ bool isOpaqueCall(const Instruction &inst) {
   return !isa<IntrinsicInst>(call) || call->mayHaveSideEffects();
 }
 
+constexpr StringLiteral harmlessKind = "nu.harmless";
+
+void markHarmless(Instruction &inst) {
+  inst.setMetadata(harmlessKind, MDNode::get(inst.getContext(), {}));
+}
+
+bool isHarmless(const Instruction &inst) {
+  return inst.hasMetadata(harmlessKind);
+}
+
 bool isErrno(const Value *pointer) {
   const auto *call = dyn_cast<CallBase>(pointer);
   return call && call->getCalledOperand()->getName() == "__errno_location";

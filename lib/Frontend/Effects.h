@@ -17,6 +17,10 @@ bool isMathCall(const CallBase &call);
 /// Whether `inst` is a call whose effects Nu cannot model.
 bool isOpaqueCall(const Instruction &inst);
 
+/// For what Nu adds around its nests, if that needs nothing back from a device.
+void markHarmless(Instruction &inst);
+bool isHarmless(const Instruction &inst);
+
 /// Whether `pointer` is the address of `errno`.
 bool isErrno(const Value *pointer);
 

@@ -119,8 +119,8 @@ Value *Preamble::evaluate(Value *value, Mode mode) {
   if (auto *phi = dyn_cast<PHINode>(value)) {
     if (phi->getNumIncomingValues() == 1)
       result = getInvariant(phi->getIncomingValue(0));
-    else if (mode == Mode::Probe)
-      result = probeIndex(*phi);
+    else if (mode != Mode::Invariant)
+      result = probeIndex(*phi, mode);
   } else {
     result = evaluateOperation(*cast<Instruction>(value), mode);
   }
@@ -170,21 +170,21 @@ static ICmpInst *findUnitStepTest(Loop &loop, bool &isUpward) {
 
 /// The value of `phi` in the middle iteration of a plainly counted loop, which
 /// triangular nests and tests for boundaries let through, or else in the first.
-Value *Preamble::probeIndex(PHINode &phi) {
+Value *Preamble::probeIndex(PHINode &phi, Mode mode) {
   Loop *loop = candidate.function.loops.getLoopFor(phi.getParent());
   if (!loop || loop->getHeader() != phi.getParent())
     return nullptr;
-  Value *first = evaluate(
-      phi.getIncomingValueForBlock(loop->getLoopPreheader()), Mode::Probe);
+  Value *first =
+      evaluate(phi.getIncomingValueForBlock(loop->getLoopPreheader()), mode);
   bool isUpward = false;
   ICmpInst *test = findUnitStepTest(*loop, isUpward);
-  if (!first || !test)
+  if (!first || !test || mode == Mode::First)
     return first;
   if (test->getOperand(0) != &phi)
     return nullptr;
   // A bound that depends on the index finds this entry.
-  evaluated[{&phi, Mode::Probe}] = nullptr;
-  Value *bound = evaluate(test->getOperand(1), Mode::Probe);
+  evaluated[{&phi, mode}] = nullptr;
+  Value *bound = evaluate(test->getOperand(1), mode);
   if (!bound)
     return nullptr;
   Value *low = isUpward ? first : bound, *high = isUpward ? bound : first;
@@ -196,7 +196,7 @@ Value *Preamble::probeIndex(PHINode &phi) {
 }
 
 /// Whether the probed iteration reaches `block`, or null if that is not known.
-Value *Preamble::probeBlock(BasicBlock *block) {
+Value *Preamble::probeBlock(BasicBlock *block, Mode mode) {
   PreparedFunction &function = candidate.function;
   if (block == candidate.getEntry())
     return builder.getTrue();
@@ -208,26 +208,85 @@ Value *Preamble::probeBlock(BasicBlock *block) {
         candidate.defines(loop->getHeader()->getTerminator()))
       return nullptr;
   }
-  Value *reached = probeBlock(dominator);
+  Value *reached = probeBlock(dominator, mode);
   if (const auto *bailout = function.bailouts.find(dominator);
       bailout && reached) {
-    Value *value = evaluate(bailout->condition, Mode::Probe);
+    Value *value = evaluate(bailout->condition, mode);
     if (!value)
       return nullptr;
     reached = builder.CreateLogicalAnd(
         reached, bailout->goesOnIf ? value : builder.CreateNot(value));
   }
-  if (!reached || function.postDominators.dominates(block, dominator))
+  if (!reached || alwaysReaches(dominator, block, function.loops))
     return reached;
   auto *branch = dyn_cast<BranchInst>(dominator->getTerminator());
   if (!branch || !block->getSinglePredecessor())
     return nullptr;
-  Value *taken = evaluate(branch->getCondition(), Mode::Probe);
+  Value *taken = evaluate(branch->getCondition(), mode);
   if (!taken)
     return nullptr;
   if (branch->getSuccessor(0) != block)
     taken = builder.CreateNot(taken);
   return builder.CreateLogicalAnd(reached, taken);
+}
+
+bool Preamble::hasBailouts() const {
+  return any_of(candidate.getBlocks(), [&](BasicBlock *block) {
+    return candidate.function.bailouts.find(block);
+  });
+}
+
+/// Whether probing the first iteration tests each bailout that can come before
+/// `block` in it. One in an inner loop or under a condition is not tested.
+bool Preamble::seesBailoutsBefore(BasicBlock *block) const {
+  PreparedFunction &function = candidate.function;
+  auto isAhead = [&](BasicBlock *other) {
+    // The order may put a loop's exit ahead of its body.
+    Loop *loop = function.loops.getLoopFor(other);
+    while (loop->getParentLoop() && !loop->contains(block) &&
+           !loop->getParentLoop()->contains(block))
+      loop = loop->getParentLoop();
+    ArrayRef<BasicBlock *> order = candidate.getBlocks();
+    return find(order, loop->contains(block) ? other : loop->getHeader()) <
+           find(order, block);
+  };
+  return all_of(candidate.getBlocks(), [&](BasicBlock *other) {
+    return !function.bailouts.find(other) || !isAhead(other) ||
+           (function.dominators.dominates(other, block) &&
+            function.loops.getLoopFor(other)->contains(block));
+  });
+}
+
+/// Whether the probed iteration comes to one of `sites`; null if not known.
+Value *Preamble::probeSites(ArrayRef<LoadInst *> sites, Mode mode) {
+  Value *reached = nullptr;
+  for (BasicBlock *block :
+       map_range(sites, [](LoadInst *site) { return site->getParent(); }))
+    if (mode == Mode::Middle || seesBailoutsBefore(block))
+      if (Value *here = probeBlock(block, mode))
+        reached = reached ? builder.CreateLogicalOr(reached, here) : here;
+  return reached;
+}
+
+void Preamble::requireReadable(LoadInst &load, Value *pointer,
+                               ArrayRef<LoadInst *> sites) {
+  Value *isCertain =
+      probeSites(sites, hasBailouts() ? Mode::First : Mode::Middle);
+  if (isCertain && match(isCertain, m_One()))
+    return;
+  Type *i64 = builder.getInt64Ty();
+  CallInst *isReadable = builder.CreateCall(
+      load.getModule()->getOrInsertFunction("__nu_may_load", i64, i64,
+                                            builder.getPtrTy(), i64),
+      {builder.CreateZExt(isCertain ? builder.CreateFreeze(isCertain)
+                                    : builder.getFalse(),
+                          i64),
+       builder.CreateFreeze(pointer),
+       builder.getInt64(
+           load.getDataLayout().getTypeStoreSize(load.getType()))});
+  isReadable->setDoesNotThrow();
+  markHarmless(*isReadable);
+  require(builder.CreateIsNotNull(isReadable));
 }
 
 /// Hoists `load`, with all of `wanted` that read the same place, if it can.
@@ -262,13 +321,12 @@ void Preamble::hoist(LoadInst &load, ArrayRef<LoadInst *> wanted) {
 
   if (!isDereferenceableAndAlignedPointer(
           pointer, load.getType(), load.getAlign(), load.getDataLayout())) {
-    Value *reached = nullptr;
-    for (LoadInst *site : sites)
-      if (Value *here = probeBlock(site->getParent()))
-        reached = reached ? builder.CreateLogicalOr(reached, here) : here;
+    Value *reached = probeSites(sites, Mode::Middle);
     if (!reached)
       return;
     require(reached);
+    if (hasBailouts())
+      requireReadable(load, pointer, sites);
   }
 
   LoadInst *copy =

@@ -16,7 +16,9 @@ namespace llvm::nu {
 /// Its main work is to load the bounds, strides and pointers that the loops
 /// would load again and again, such as `m->rows` and `m->data`. A load may be
 /// invalid unless the loops reach it, so the preamble probes one iteration, in
-/// the middle of each loop, and gives up if that iteration skips the load.
+/// the middle of each loop, and gives up if that iteration skips the load. A
+/// bailout may end the loops before then, so with those it probes the first
+/// too.
 class Preamble {
 public:
   explicit Preamble(Candidate &candidate);
@@ -37,6 +39,11 @@ public:
   /// through another pointer. The guard must show that they do not.
   ArrayRef<LoadInst *> getWatchedLoads() const { return watched; }
 
+  /// Gives up unless `load` can be repeated here from `pointer`. That is so if
+  /// the loops come to one of `sites`, or else if the system says so.
+  void requireReadable(LoadInst &load, Value *pointer,
+                       ArrayRef<LoadInst *> sites);
+
   /// Gives up unless `condition` holds.
   void require(Value *condition);
 
@@ -48,14 +55,17 @@ public:
   IRBuilder<> builder;
 
 private:
-  /// Whether a value must hold everywhere, or in the probed iteration only.
-  enum class Mode { Invariant, Probe };
+  /// Whether a value must hold everywhere, or in one probed iteration only.
+  enum class Mode { Invariant, Middle, First };
 
   void startBlock();
   Value *evaluate(Value *value, Mode mode);
   Value *evaluateOperation(Instruction &inst, Mode mode);
-  Value *probeIndex(PHINode &phi);
-  Value *probeBlock(BasicBlock *block);
+  Value *probeIndex(PHINode &phi, Mode mode);
+  Value *probeBlock(BasicBlock *block, Mode mode);
+  Value *probeSites(ArrayRef<LoadInst *> sites, Mode mode);
+  bool hasBailouts() const;
+  bool seesBailoutsBefore(BasicBlock *block) const;
   void hoist(LoadInst &load, ArrayRef<LoadInst *> wanted);
 
   Candidate &candidate;

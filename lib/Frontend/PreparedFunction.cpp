@@ -221,7 +221,6 @@ void PreparedFunction::hoistFromHeader(Loop &loop) {
 void PreparedFunction::recomputeDominance() {
   bailouts.cut(loops);
   dominators.recalculate(copy);
-  postDominators.recalculate(copy);
 }
 
 void PreparedFunction::replaceOriginal() {

@@ -10,8 +10,8 @@
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/TypeBasedAliasAnalysis.h"
+#include "llvm/IR/Dominators.h"
 
 namespace llvm::nu {
 
@@ -33,13 +33,12 @@ public:
   /// been restored.
   void replaceOriginal();
 
-  /// Cuts the bailouts, and brings both dominator trees up to date.
+  /// Cuts the bailouts, and brings the dominator tree up to date.
   void recomputeDominance();
 
   Function &original;
   Function &copy;
   DominatorTree dominators;
-  PostDominatorTree postDominators;
   LoopInfo loops;
   Bailouts bailouts;
   DirectedLoops directed;

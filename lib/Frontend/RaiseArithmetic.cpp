@@ -290,9 +290,13 @@ Value Raiser::raiseIntrinsic(llvm::IntrinsicInst &call, ValueRange operands) {
     return copyFlags(call,
                      arith::AddFOp::create(builder, loc, product, operands[2]));
   }
+  // Out of range these give some number, where the conversion gives poison.
   if (id == Intrinsic::lround || id == Intrinsic::llround)
-    return arith::FPToSIOp::create(
-        builder, loc, type, math::RoundOp::create(builder, loc, operands[0]));
+    return LLVM::FreezeOp::create(
+        builder, loc,
+        arith::FPToSIOp::create(
+            builder, loc, type,
+            math::RoundOp::create(builder, loc, operands[0])));
   if (id == Intrinsic::powi && operands[1].getType().isInteger(32))
     return LibmOp::create(builder, loc, type,
                           type.isF32() ? "__powisf2" : "__powidf2", operands,

@@ -106,7 +106,8 @@ bool Raiser::skipStridedCopy(llvm::BranchInst &branch) {
       if (!llvm::is_contained(dead, next))
         targets.push_back(next);
   if (targets.size() != 1 ||
-      !function.postDominators.dominates(targets.front(), branch.getParent()))
+      !llvm::nu::alwaysReaches(branch.getParent(), targets.front(),
+                               function.loops))
     return false;
   ++deadEdges[targets.front()];
   return true;

@@ -67,6 +67,7 @@ std::optional<Address> Raiser::getRowAddress(llvm::Value *pointer) {
   Address place = getAddress(load->getPointerOperand());
   if (!candidate.defines(load)) {
     llvm::IRBuilder<> &early = preamble.builder;
+    preamble.requireReadable(*load, load->getPointerOperand(), table->example);
     preamble.require(early.CreateICmpEQ(
         load, early.CreateLoad(load->getType(), load->getPointerOperand())));
     builder.setInsertionPointToEnd(&prologue);
