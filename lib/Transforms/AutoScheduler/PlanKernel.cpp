@@ -42,11 +42,26 @@ private:
 
 } // namespace
 
+/// What an iteration spends in functions that are called lane by lane. That is
+/// the same in any schedule, and would hide what vectors gain around them.
+static double getCallCycles(const Profile &profile) {
+  double cycles = 0;
+  for (Operation *op : profile.getStatement().findLiveOps())
+    if (isa<LibmOp>(op) && getCycles(op, 2) > 2 * getCycles(op))
+      cycles += getCycles(op);
+  return cycles;
+}
+
+static double getVectorCycles(const Profile &profile, LoopId loop,
+                              unsigned level) {
+  return profile.getVectorCycles(loop, level) - getCallCycles(profile);
+}
+
 double KernelPlanner::getCycles(LoopId vector) const {
   double cycles = 0;
   for (const Profile &profile : profiles)
     cycles +=
-        profile.getIterations(level) * profile.getVectorCycles(vector, level);
+        profile.getIterations(level) * getVectorCycles(profile, vector, level);
   return cycles;
 }
 
@@ -55,10 +70,11 @@ double KernelPlanner::getCyclesOfInnerChoices() const {
   double cycles = 0;
   unsigned innerLevel = level + spine.size();
   for (const Profile &profile : profiles) {
-    double best = profile.getScalarCycles(
-        !isIndependent(scheduler.schedule, profile.getLoops().back()));
+    double best = profile.getScalarCycles(!isIndependent(
+                      scheduler.schedule, profile.getLoops().back())) -
+                  Profile::scalarShare * getCallCycles(profile);
     for (LoopId loop : profile.getLoops(innerLevel))
-      if (double vector = profile.getVectorCycles(loop, innerLevel);
+      if (double vector = getVectorCycles(profile, loop, innerLevel);
           vector < best && isIndependent(scheduler.schedule, loop))
         best = vector;
     cycles += profile.getIterations(level) * best;

@@ -184,8 +184,7 @@ double Profile::getScalarCycles(bool isCarried) const {
       cycles += motion == Motion::Strided ? 1.5 : 0.5;
     isContiguous &= motion <= Motion::Contiguous;
   }
-  // Scalar loads and arithmetic overlap more than vector ones do.
-  cycles *= 0.75;
+  cycles *= scalarShare;
   // Once unrolled, short chains overlap with their neighbours.
   if (!isCarried || loops.empty() || trips.back() <= maxUnrolledTrips)
     return cycles;

@@ -53,6 +53,8 @@ public:
   /// Cycles for an iteration as LLVM would compile it, given whether the
   /// innermost loop carries a dependence.
   double getScalarCycles(bool isCarried) const;
+  /// Scalar loads and arithmetic overlap more than vector ones do.
+  static constexpr double scalarShare = 0.75;
 
 private:
   double getAccessCycles(const Access &access, LoopId loop,
