@@ -22,7 +22,7 @@ extern "C" {
 /// A new minor version only adds to the API. The major version is the one in
 /// the library's file name.
 #define NU_API_MAJOR 1
-#define NU_API_MINOR 0
+#define NU_API_MINOR 1
 #define NU_API_VERSION (NU_API_MAJOR << 16 | NU_API_MINOR)
 
 /// The `NU_API_VERSION` of the library that is loaded.
@@ -83,7 +83,8 @@ NuStatus nuModuleSetHandler(NuModule module, NuDiagnosticHandler handler,
 
 /// The names are "target", "arch", "triple", "auto", "report", "schedule" and
 /// "write-schedule", with the meanings of `nu-translate`'s options. "auto" and
-/// "report" are "on" or "off".
+/// "report" are "on" or "off". "load" may be set many times, and loads its file
+/// at once; so does "schedule" with the definitions in its own.
 NuStatus nuModuleSetOption(NuModule module, const char *name,
                            const char *value);
 
@@ -97,6 +98,13 @@ NuStatus nuModuleSchedule(NuModule module);
 
 /// Gives the module as MLIR, valid until it is next printed or is destroyed.
 NuStatus nuModulePrint(NuModule module, const char **text);
+
+/// Gives an analysis of the loops as they are written, valid as long as printed
+/// text is. The strings are those of `--nu-print`, `--nu-format` and
+/// `--nu-values`.
+NuStatus nuModuleAnalyze(NuModule module, const char *analysis,
+                         const char *format, const char *values,
+                         const char **text);
 
 /// Writes the whole file or nothing. The formats are "exe", "shared", "object",
 /// "llvm", "ptx", "hsaco" and "spirv".
@@ -128,6 +136,10 @@ NuStatus nuModuleAddFunction(NuModule module, const char *name,
 /// A function's argument, or a loop's index.
 NuStatus nuBlockGetArgument(NuBlock block, size_t position, NuValue *argument);
 
+/// Gives an argument or a memref the name that reports, directives and
+/// templates know it by.
+NuStatus nuModuleNameValue(NuModule module, NuValue value, const char *name);
+
 /// Adds an operation without regions, such as "arith.addf" or "func.return".
 /// `attributes` is null or such as "{value = 1 : index}". `resultType` and
 /// `result` are null if there is no result.
@@ -146,6 +158,49 @@ NuStatus nuBlockAddCondition(NuBlock block, NuValue condition, NuBlock *then,
 
 /// Adds a directive, such as "tile(32, 64)", for the loop that is added next.
 NuStatus nuBlockAddDirective(NuBlock block, const char *directive);
+
+//===----------------------------------------------------------------------===//
+// Directives of your own
+//===----------------------------------------------------------------------===//
+
+// docs/Extending.md describes the language. Define a directive before the code
+// that names it is parsed or compiled. Each `file` and `line` is where errors
+// say that the text stands.
+
+/// Adds rules, strategies, directives and templates, written as in a schedule
+/// file.
+NuStatus nuModuleDefine(NuModule module, const char *text, const char *file,
+                        unsigned line);
+
+/// Valid during the call that receives it, on that thread.
+typedef struct {
+  uint64_t id;
+} NuNest;
+
+/// Returns `NuOk`, or `NuCompileError` to refuse the nest for the last reason
+/// that was given. Any other status ends the compilation for that reason. It
+/// may be called several times for one nest, and cannot use the nest's module.
+typedef NuStatus (*NuDirective)(NuNest nest, const char *const *arrays,
+                                size_t arrayCount, const int64_t *numbers,
+                                size_t numberCount, void *data);
+
+/// `signature` is such as "blocked(array a, rows, columns = 64)".
+NuStatus nuModuleDefineDirective(NuModule module, const char *signature,
+                                 NuDirective directive, void *data,
+                                 const char *file, unsigned line);
+
+/// Gives the loops and what is known of them as JSON, valid until the nest is
+/// next described.
+NuStatus nuNestDescribe(NuNest nest, const char **json);
+
+/// Takes all of `steps` or none. `NuCompileError` is a refusal, whose witness
+/// is the last error. `NuBadArgument` is a fault that ends the compilation.
+NuStatus nuNestApply(NuNest nest, const char *steps, const char *file,
+                     unsigned line);
+
+/// Gives a reason of the directive's own.
+NuStatus nuNestSetReason(NuNest nest, const char *reason, const char *file,
+                         unsigned line);
 
 //===----------------------------------------------------------------------===//
 // Programs

@@ -29,7 +29,6 @@ struct Appender {
   NuValue expose(Value value) {
     return {addPart(module, {owner, nullptr, value})};
   }
-  NuStatus find(ArrayRef<NuValue> handles, SmallVectorImpl<Value> &values);
 
   Module &module;
   NuModule owner;
@@ -46,8 +45,8 @@ Appender::Appender(Module &module, const Part &part)
     builder.setInsertionPoint(&block->back());
 }
 
-NuStatus Appender::find(ArrayRef<NuValue> handles,
-                        SmallVectorImpl<Value> &values) {
+static NuStatus findValues(NuModule owner, ArrayRef<NuValue> handles,
+                           SmallVectorImpl<Value> &values) {
   for (NuValue handle : handles) {
     std::shared_ptr<Part> part = Handles<Part>::get().find(handle.id);
     if (!part || !part->value || part->owner.id != owner.id)
@@ -124,6 +123,19 @@ NuStatus nuBlockGetArgument(NuBlock handle, size_t position,
   });
 }
 
+NuStatus nuModuleNameValue(NuModule handle, NuValue value, const char *name) {
+  if (!name)
+    return failOnNull(__func__);
+  return withModule(handle, [&](Module &module) {
+    SmallVector<Value> named;
+    if (NuStatus status = findValues(handle, value, named))
+      return status;
+    named[0].setLoc(NameLoc::get(StringAttr::get(module.context.get(), name),
+                                 named[0].getLoc()));
+    return NuOk;
+  });
+}
+
 static NuStatus readAttributes(Module &module, StringRef text,
                                OperationState &state) {
   if (NuStatus status = checkNesting(text))
@@ -148,7 +160,8 @@ NuStatus nuBlockAddOperation(NuBlock handle, const char *name,
     if (!state.name.isRegistered())
       return fail(NuBadArgument, Twine("unknown operation '") + name + "'");
     NuStatus status = NuOk;
-    if ((status = end.find({operands, operandCount}, state.operands)) ||
+    if ((status =
+             findValues(end.owner, {operands, operandCount}, state.operands)) ||
         (attributes && (status = readAttributes(module, attributes, state))) ||
         (resultType &&
          (status = readType(module, resultType, state.types.emplace_back()))))
@@ -170,7 +183,7 @@ NuStatus nuBlockAddLoop(NuBlock handle, NuValue first, NuValue last,
     return failOnNull(__func__);
   return withBlock(handle, [&](Appender &end) {
     SmallVector<Value> range;
-    if (NuStatus status = end.find({first, last, step}, range))
+    if (NuStatus status = findValues(end.owner, {first, last, step}, range))
       return status;
     auto loop = DoOp::create(end.builder, range[0], range[1], range[2], label);
     *body = end.expose(loop.getBody());
@@ -184,7 +197,7 @@ NuStatus nuBlockAddCondition(NuBlock handle, NuValue condition, NuBlock *then,
     return failOnNull(__func__);
   return withBlock(handle, [&](Appender &end) {
     SmallVector<Value> test;
-    if (NuStatus status = end.find(condition, test))
+    if (NuStatus status = findValues(end.owner, condition, test))
       return status;
     auto branch = scf::IfOp::create(end.builder, test[0], otherwise != nullptr);
     *then = end.expose(branch.thenBlock());

@@ -1,5 +1,6 @@
 nu_library(NuCAPI
-  Buffer.cpp Build.cpp Compile.cpp Handles.cpp Module.cpp Program.cpp
+  Buffer.cpp Build.cpp Compile.cpp Directives.cpp Handles.cpp Module.cpp
+  Program.cpp
   LINK NuPipelines)
 target_include_directories(NuCAPI PRIVATE ${PROJECT_SOURCE_DIR}/runtime/include)
 add_library(NuCompiler SHARED $<TARGET_OBJECTS:NuCAPI>)

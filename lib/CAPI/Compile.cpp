@@ -2,7 +2,10 @@
 
 #include "Module.h"
 
+#include "Nu/Analysis/Print.h"
+#include "Nu/Conversion/Passes.h"
 #include "Nu/Target/Emit.h"
+#include "Nu/Transforms/Passes.h"
 
 #include "mlir/IR/Verifier.h"
 
@@ -55,6 +58,29 @@ NuStatus nuModuleSchedule(NuModule handle) {
     module.forgetParts();
     module.op = std::move(job.op);
     module.isScheduled = true;
+    return NuOk;
+  });
+}
+
+NuStatus nuModuleAnalyze(NuModule handle, const char *analysis,
+                         const char *format, const char *values,
+                         const char **text) {
+  if (!analysis || !format || !values || !text)
+    return failOnNull(__func__);
+  return withModule(handle, [&](Module &module) {
+    Job job;
+    NuStatus status = NuOk;
+    if ((status = module.checkIsOpen()) ||
+        (status = job.start(module, std::nullopt)))
+      return status;
+    PassManager import(module.context.get());
+    import.addPass(createImportLoopsPass());
+    std::string printed;
+    llvm::raw_string_ostream stream(printed);
+    if (failed(import.run(*job.op)) ||
+        failed(printAnalysis(*job.op, {analysis, format, values}, stream)))
+      return module.failWithDiagnostic();
+    *text = (module.printed = printed).c_str();
     return NuOk;
   });
 }

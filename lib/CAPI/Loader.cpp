@@ -71,6 +71,13 @@ NuStatus nuModulePrint(NuModule module, const char **text) {
   return forward<nuModulePrint>(__func__, module, text);
 }
 
+NuStatus nuModuleAnalyze(NuModule module, const char *analysis,
+                         const char *format, const char *values,
+                         const char **text) {
+  return forward<nuModuleAnalyze>(__func__, module, analysis, format, values,
+                                  text);
+}
+
 NuStatus nuModuleEmit(NuModule module, const char *format, const char *path) {
   return forward<nuModuleEmit>(__func__, module, format, path);
 }
@@ -112,6 +119,36 @@ NuStatus nuBlockAddCondition(NuBlock block, NuValue condition, NuBlock *then,
 
 NuStatus nuBlockAddDirective(NuBlock block, const char *directive) {
   return forward<nuBlockAddDirective>(__func__, block, directive);
+}
+
+NuStatus nuModuleNameValue(NuModule module, NuValue value, const char *name) {
+  return forward<nuModuleNameValue>(__func__, module, value, name);
+}
+
+NuStatus nuModuleDefine(NuModule module, const char *text, const char *file,
+                        unsigned line) {
+  return forward<nuModuleDefine>(__func__, module, text, file, line);
+}
+
+NuStatus nuModuleDefineDirective(NuModule module, const char *signature,
+                                 NuDirective directive, void *data,
+                                 const char *file, unsigned line) {
+  return forward<nuModuleDefineDirective>(__func__, module, signature,
+                                          directive, data, file, line);
+}
+
+NuStatus nuNestDescribe(NuNest nest, const char **json) {
+  return forward<nuNestDescribe>(__func__, nest, json);
+}
+
+NuStatus nuNestApply(NuNest nest, const char *steps, const char *file,
+                     unsigned line) {
+  return forward<nuNestApply>(__func__, nest, steps, file, line);
+}
+
+NuStatus nuNestSetReason(NuNest nest, const char *reason, const char *file,
+                         unsigned line) {
+  return forward<nuNestSetReason>(__func__, nest, reason, file, line);
 }
 
 NuStatus nuModuleCompile(NuModule module, NuProgram *program) {

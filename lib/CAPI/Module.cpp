@@ -2,6 +2,8 @@
 
 #include "Module.h"
 
+#include "Nu/Transforms/UserDirectives.h"
+
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/SourceMgr.h"
@@ -29,6 +31,7 @@ Module::Module()
     : context(createTranslationContext()),
       op(ModuleOp::create(UnknownLoc::get(context.get()))),
       location(op->getLoc()) {
+  useLibrary(*context, library);
   context->getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
     messages.push_back(describe(diagnostic));
     for (const Diagnostic &note : diagnostic.getNotes())
@@ -68,6 +71,13 @@ NuStatus Module::failWithDiagnostic() {
   return fail(NuCompileError, llvm::join(lines, "\n"));
 }
 
+NuStatus Module::check(const std::optional<extension::Fault> &fault) {
+  if (!fault)
+    return NuOk;
+  emitError(getLocation(fault->place, context.get()), fault->text);
+  return failWithDiagnostic();
+}
+
 /// Runs `action`, and turns a fatal error of LLVM's in it into a status.
 static NuStatus survive(function_ref<NuStatus()> action) {
   static thread_local std::jmp_buf *escape;
@@ -82,12 +92,15 @@ static NuStatus survive(function_ref<NuStatus()> action) {
       std::longjmp(*std::exchange(escape, nullptr), 1);
     });
   });
-  std::jmp_buf here;
-  if (setjmp(here))
+  // A user's directive may compile another module.
+  std::jmp_buf here, *outer = escape;
+  if (setjmp(here)) {
+    escape = outer;
     return NuInternalError;
+  }
   escape = &here;
   NuStatus status = action();
-  escape = nullptr;
+  escape = outer;
   return status;
 }
 
@@ -96,10 +109,14 @@ NuStatus capi::withModule(NuModule handle,
   std::shared_ptr<Module> module = Handles<Module>::get().find(handle.id);
   if (!module)
     return failOnHandle("module");
+  if (module->lockedBy == std::this_thread::get_id())
+    return fail(NuBadArgument, "a directive cannot use the module of its nest");
   std::unique_lock lock(module->mutex);
   if (module->isBroken)
     return fail(NuInternalError, "an earlier failure has broken this module");
+  module->lockedBy = std::this_thread::get_id();
   NuStatus status = survive([&] { return action(*module); });
+  module->lockedBy = std::thread::id();
   module->isBroken = status == NuInternalError;
 
   // The handler may call the API.
@@ -173,7 +190,11 @@ static NuStatus setOption(Module &module, StringRef name, StringRef value) {
   } else if (name == "triple") {
     module.triple = value;
   } else if (name == "schedule") {
+    if (NuStatus status = module.check(module.library.loadFromSchedule(value)))
+      return status;
     options.schedule = value;
+  } else if (name == "load") {
+    return module.check(module.library.load(value));
   } else if (name == "write-schedule") {
     options.writeSchedule = value;
   } else {

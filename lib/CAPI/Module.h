@@ -5,7 +5,11 @@
 
 #include "Handles.h"
 
+#include "Nu/Extensions/Library.h"
 #include "Nu/Pipelines/Translate.h"
+
+#include <atomic>
+#include <thread>
 
 namespace mlir::nu::capi {
 
@@ -22,11 +26,13 @@ struct Module {
 
   /// Fails with the first error that was emitted during this call.
   NuStatus failWithDiagnostic();
+  NuStatus check(const std::optional<extension::Fault> &fault);
   /// Fails unless functions and operations may still be added.
   NuStatus checkIsOpen() const;
   /// Ends the life of the handles to its blocks and values.
   void forgetParts();
 
+  extension::Library library;
   std::unique_ptr<MLIRContext> context;
   OwningOpRef<ModuleOp> op;
   bool isScheduled = false;
@@ -49,6 +55,7 @@ struct Module {
   void *handlerData = nullptr;
 
   std::mutex mutex;
+  std::atomic<std::thread::id> lockedBy;
   /// A fatal error of LLVM's has left the context in an unknown state.
   bool isBroken = false;
 };

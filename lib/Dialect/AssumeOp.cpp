@@ -3,6 +3,8 @@
 #include "Nu/Dialect/Directives.h"
 #include "Nu/Dialect/NuOps.h"
 
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -35,6 +37,12 @@ void AssumeOp::print(OpAsmPrinter &printer) {
   printer.printOptionalAttrDict((*this)->getAttrs(), getAttributeNames());
 }
 
+static bool precedesLoop(Operation *op) {
+  while (op && op->getNumRegions() == 0)
+    op = op->getNextNode();
+  return isa_and_present<DoOp, LoopLikeOpInterface>(op);
+}
+
 LogicalResult AssumeOp::verify() {
   std::optional<Fact> fact = findFact(getFact());
   TypeRange types = getValues().getTypes();
@@ -51,8 +59,10 @@ LogicalResult AssumeOp::verify() {
     return emitError("'") << getFact() << "' takes "
                           << (fact == Fact::NoAlias ? "two or more " : "")
                           << "views";
-  if (!isa<RegionOp, FallbackOp>((*this)->getParentOp()))
+  if (!isa<RegionOp, FallbackOp>((*this)->getParentOp()) &&
+      ((*this)->getParentOfType<RegionOp>() || !precedesLoop(*this)))
     return emitError("'") << getFact()
-                          << "' must stand directly in a 'nu.region'";
+                          << "' must stand directly in a 'nu.region', or "
+                             "before a loop outside one";
   return success();
 }

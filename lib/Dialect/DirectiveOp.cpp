@@ -1,6 +1,6 @@
 //===- DirectiveOp.cpp - The syntax of directives -------------------------===//
 
-#include "Nu/Dialect/Directives.h"
+#include "Nu/Dialect/DirectiveSource.h"
 #include "Nu/Dialect/NuOps.h"
 
 using namespace mlir;
@@ -81,6 +81,9 @@ void DirectiveOp::print(OpAsmPrinter &printer) {
 
 LogicalResult DirectiveOp::verify() {
   const DirectiveInfo *info = findDirective(getName());
+  if (auto *source = dyn_cast<DirectiveSource>((*this)->getDialect());
+      source && !info)
+    info = source->find(getName());
   if (!info)
     return emitError(describeUnknownDirective(getName()));
   if (std::optional<std::string> fault =

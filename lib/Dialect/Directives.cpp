@@ -147,17 +147,34 @@ bool nu::isOptionName(StringRef name) {
 
 ArrayRef<DirectiveInfo> nu::getDirectives() { return directives; }
 
+static SmallVector<const DirectiveInfo *> &getAllDirectives() {
+  static SmallVector<const DirectiveInfo *> all(
+      llvm::make_pointer_range(directives));
+  return all;
+}
+
+void nu::declareDirective(const DirectiveInfo *info) {
+  getAllDirectives().push_back(info);
+}
+
 const DirectiveInfo *nu::findDirective(StringRef name) {
-  const auto *found = llvm::find_if(
-      directives, [&](const DirectiveInfo &info) { return info.name == name; });
-  return found == std::end(directives) ? nullptr : found;
+  for (const DirectiveInfo *info : getAllDirectives())
+    if (info->name == name)
+      return info;
+  return nullptr;
+}
+
+bool nu::isBuiltInDirective(StringRef name) {
+  return name == "assume" || findKernelDirective(name) ||
+         std::ranges::count(directives, name, &DirectiveInfo::name) > 0;
 }
 
 std::optional<std::string>
 DirectiveInfo::check(bool hasValue, ArrayRef<int64_t> numbers,
                      ArrayRef<StringRef> names) const {
-  bool namesFit = operands == Operands::Names
-                      ? !names.empty()
+  bool namesFit = operands == Operands::Names ? !names.empty()
+                  : leadingNames > 0
+                      ? names.size() == leadingNames
                       : llvm::all_of(names, [&](StringRef word) {
                           return !keyword.empty() && word == keyword;
                         });
@@ -211,8 +228,8 @@ std::string nu::describeUnknownDirective(StringRef name) {
   if (findKernelDirective(name))
     return llvm::formatv("'{0}' is a directive of C and C++ only", name);
   SmallVector<StringRef> known{"assume"};
-  for (const DirectiveInfo &info : directives)
-    known.push_back(info.name);
+  for (const DirectiveInfo *info : getAllDirectives())
+    known.push_back(info->name);
   for (const KernelDirectiveInfo &info : kernelDirectives)
     known.push_back(info.name);
   return describeUnknown("directive", name, known);

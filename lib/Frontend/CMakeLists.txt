@@ -41,6 +41,7 @@ nu_library(NuFrontend
   Sarif.cpp
   SolveExitTests.cpp
   SourceNames.cpp
+  Templates.cpp
   Tidy.cpp
   Timers.cpp
   TrimDebugInfo.cpp

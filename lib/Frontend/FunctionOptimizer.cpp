@@ -316,7 +316,8 @@ void FunctionOptimizer::applyDirectives(ArrayRef<Loop *> run) {
 
   if (machine.hasDevice && !raised.rowTables.empty() &&
       any_of(findDirectives(first), [](const Directive &directive) {
-        return directive.name == "nuwork";
+        return directive.name == "nuwork" ||
+               !mlir::nu::isBuiltInDirective(directive.name);
       }))
     return refuseDirectives(first, {{},
                                     "rows that are reached through pointers "

@@ -9,9 +9,11 @@
 #include "Probes.h"
 #include "Sarif.h"
 #include "SourceNames.h"
+#include "Templates.h"
 
 #include "Nu/Frontend/LowerKernels.h"
 #include "Nu/Target/Runtime.h"
+#include "Nu/Transforms/UserDirectives.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Support/Process.h"
@@ -31,6 +33,9 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
                                          ModuleAnalysisManager &manager) {
   if (isFortran(module))
     adoptFortranModule(module);
+  std::optional<mlir::nu::extension::Fault> misfit;
+  if (options.library)
+    misfit = attachTemplates(module, *options.library, options.hasDevice);
   SmallPtrSet<Function *, 8> marked = prepareMarkers(module);
   bool hasFiles = !options.schedule.empty() || !options.writeSchedule.empty();
   SmallVector<Function *> functions;
@@ -40,7 +45,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
          !isAllStandardLibrary(function)))
       functions.push_back(&function);
   // A file without loops replaces the log of its last version too.
-  if (functions.empty() && !hasFiles && options.sarifFolder.empty())
+  if (functions.empty() && !hasFiles && !misfit && options.sarifFolder.empty())
     return PreservedAnalyses::all();
 
   FunctionAnalysisManager &analyses =
@@ -55,6 +60,10 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
     if (refusal)
       report.show(DS_Error, *refusal);
   };
+  if (options.library)
+    mlir::nu::useLibrary(nests.getContext(), *options.library);
+  if (misfit)
+    check(mlir::nu::toRemark(*misfit, &nests.getContext()));
   mlir::nu::Replay replay(module.getSourceFileName(), &nests.getContext());
   if (!options.schedule.empty())
     check(replay.read(options.schedule));

@@ -100,8 +100,7 @@ void Raiser::settleDirectives(const DenseSet<Operation *> &erased) {
       continue;
     }
     directive->moveBefore(loop);
-    if (findDirective(directive.getName())->operands !=
-        DirectiveInfo::Operands::Names)
+    if (!findDirective(directive.getName())->takesNameAt(0))
       continue;
     SmallVector<Attribute> names;
     for (StringRef name : directive.getNameList()) {

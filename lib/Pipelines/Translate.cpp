@@ -10,6 +10,7 @@
 #include "Nu/Target/Machine.h"
 #include "Nu/Transforms/Passes.h"
 #include "Nu/Transforms/TransformOps/NuTransformOps.h"
+#include "Nu/Transforms/UserDirectives.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
@@ -136,6 +137,11 @@ LogicalResult nu::scheduleModule(ModuleOp module,
                                  const llvm::TargetMachine &target,
                                  const TranslateOptions &options) {
   eraseSchedules(module);
+  if (Refusal refusal =
+          contains<FallbackOp>(module)
+              ? std::nullopt
+              : attachTemplates(module, options.devices.hasDevice()))
+    return emitRefusal(*refusal);
   Machine machine =
       describeMachine(target.getTargetTriple(), target.getTargetCPU(),
                       target.getTargetFeatureString());

@@ -33,15 +33,12 @@ private:
 
 } // namespace
 
-void PrintPass::runOnOperation() {
-  ModuleOp module = getOperation();
-  PrintOptions options{info.name.str(), format, values};
-  if (std::optional<std::string> fault = options.check()) {
-    emitError(module.getLoc(), *fault);
-    return signalPassFailure();
-  }
+LogicalResult nu::printAnalysis(ModuleOp module, const PrintOptions &options,
+                                raw_ostream &stream) {
+  if (std::optional<std::string> fault = options.check())
+    return emitError(module.getLoc(), *fault);
   AnalysisPrinter printer(options);
-  if (!info.isAboutNests) {
+  if (!findAnalysis(options.analysis)->isAboutNests) {
     printer.addModule(module);
   } else {
     SmallVector<RegionOp> regions = findRegions(module);
@@ -56,9 +53,16 @@ void PrintPass::runOnOperation() {
         emitRemark(refusal->loc, "no model: " + refusal->text);
     }
   }
-  printer.print(llvm::outs());
+  printer.print(stream);
   for (const Remark &warning : printer.getWarnings(module.getLoc()))
     emitWarning(warning.loc, warning.text);
+  return success();
+}
+
+void PrintPass::runOnOperation() {
+  if (failed(printAnalysis(getOperation(), {info.name.str(), format, values},
+                           llvm::outs())))
+    signalPassFailure();
   markAllAnalysesPreserved();
 }
 

@@ -132,6 +132,9 @@ Refusal Replay::write(StringRef path) const {
   llvm::erase_if(file.nests,
                  [&](const NestSchedule &nest) { return isForSource(nest); });
   llvm::append_range(file.nests, taken);
+  // The source needs these whichever file it is given.
+  if (given.hasDefinitions && !file.hasDefinitions)
+    file.preamble = given.preamble;
   if (llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &stream) {
         file.print(stream);
         return llvm::Error::success();

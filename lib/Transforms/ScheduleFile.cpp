@@ -2,6 +2,8 @@
 
 #include "Nu/Transforms/ScheduleFile.h"
 
+#include "Nu/Transforms/UserDirectives.h"
+
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Regex.h"
 
@@ -31,12 +33,6 @@ static Refusal checkVersion(StringRef line, Location loc) {
         llvm::formatv("this Nu reads version {0} of schedule files, not {1}",
                       formatVersion, version)};
   return std::nullopt;
-}
-
-/// Whether `line` is meant as a heading. A step has a colon after its label.
-static bool isHeading(StringRef line) {
-  static const llvm::Regex start("^([0-9]+[ \t]+)?nests?[ \t]+[^ \t:,]");
-  return start.match(line);
 }
 
 static Refusal parseHeading(StringRef line, Location loc, NestSchedule &nest) {
@@ -102,9 +98,14 @@ Refusal ScheduleFile::parse(StringRef text, StringRef path,
     Refusal refusal;
     if (!line.empty() && !std::exchange(hasVersion, true))
       refusal = checkVersion(line, loc);
-    else if (isHeading(line) || (!line.empty() && nests.empty()))
+    else if (extension::startsDefinition(line) && !nests.empty())
+      refusal = Remark{loc, "definitions stand before the first nest"};
+    else if (extension::startsDefinition(line))
+      hasDefinitions = true;
+    else if (extension::startsNest(line) ||
+             (!line.empty() && nests.empty() && !hasDefinitions))
       refusal = parseHeading(whole.trim(), loc, nests.emplace_back());
-    else if (!line.empty())
+    else if (!line.empty() && !nests.empty())
       refusal = parseSteps(line, loc, nests.back());
     if (refusal) {
       nests.clear();
@@ -112,9 +113,12 @@ Refusal ScheduleFile::parse(StringRef text, StringRef path,
     }
     (nests.empty() ? preamble : nests.back().text) += whole.str() + '\n';
   }
-  return hasVersion
-             ? std::nullopt
-             : checkVersion("", FileLineColLoc::get(context, path, 1, 1));
+  if (!hasVersion)
+    return checkVersion("", FileLineColLoc::get(context, path, 1, 1));
+  if (std::optional<extension::Fault> fault =
+          extension::Library().defineFromSchedule(preamble, path))
+    return toRemark(*fault, context);
+  return std::nullopt;
 }
 
 void ScheduleFile::print(raw_ostream &stream) const {

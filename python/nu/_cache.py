@@ -10,11 +10,11 @@ import hashlib
 import os
 import tempfile
 import warnings
-from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from . import _capi, _host
+from ._capi import Job
 from ._dispatch import VERSION
 from ._errors import CacheWarning, NuError
 
@@ -37,11 +37,18 @@ def _find_folder() -> Path:
     return Path(base, "nu").absolute()
 
 
-def _make_key(text: str, options: Mapping[str, str]) -> str:
+def _make_key(job: Job) -> str | None:
+    """None if the user's own code takes part, which may depend on anything."""
+    paths = [*job.loaded, *filter(None, [job.options.get("schedule")])]
+    if any(x.function for x in job.definitions) or any(
+        path.endswith((".py", ".so")) for path in job.loaded
+    ):
+        return None
     compiler = _capi.LIBRARY.with_name("libNuCompiler.so").stat()
     identity = VERSION, str(_capi.LIBRARY), compiler.st_size, compiler.st_mtime_ns
-    schedule = Path(options["schedule"]).read_bytes() if "schedule" in options else b""
-    facts = identity, _host.describe_cpu(), sorted(options.items()), schedule, text
+    files = [Path(path).read_bytes() for path in paths]
+    request = job.text, sorted(job.options.items()), job.definitions, files
+    facts = identity, _host.describe_cpu(), request
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
@@ -70,13 +77,11 @@ def _read(key: str, path: Path) -> Program | None:
     return _open(path, contents.rpartition(b"\0")[2].decode(errors="replace"))
 
 
-def _build(
-    key: str, text: str, options: Mapping[str, str], folder: Path | None
-) -> Program:
+def _build(key: str, job: Job, folder: Path | None) -> Program:
     """Leaves an entry in `folder`, if there is one."""
     with tempfile.TemporaryDirectory(prefix="nu-", dir=folder) as scratch:
         path = Path(scratch, f"{key}.so")
-        report = _capi.compile_to_library(text, options, path)
+        report = _capi.compile_to_library(job, path)
         contents = path.read_bytes() + b"\0" + report.encode(errors="replace")
         path.write_bytes(contents + _checksum(key, contents))
         program = _open(path, report)
@@ -85,23 +90,26 @@ def _build(
     return program
 
 
-def _fetch(key: str, text: str, options: Mapping[str, str]) -> Program:
+def _fetch(key: str, job: Job) -> Program:
     folder = _find_folder()
     if program := _read(key, folder / f"{key}.so"):
         return program
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return _build(key, text, options, folder)
+        return _build(key, job, folder)
     except OSError as error:
         warnings.warn(f"cannot write to the cache: {error}", CacheWarning, stacklevel=4)
-        return _build(key, text, options, None)
+        return _build(key, job, None)
 
 
-def get_program(text: str, options: Mapping[str, str], uses_disk: bool) -> Program:
-    key = _make_key(text, options)
+def get_program(job: Job, uses_disk: bool) -> Program:
+    key = _make_key(job)
+    if key is None:
+        # The loader would take a second library of one path for the first.
+        return _build(os.urandom(16).hex(), job, None)
     if key not in _loaded:
-        if uses_disk and "write-schedule" not in options:
-            _loaded[key] = _fetch(key, text, options)
+        if uses_disk and "write-schedule" not in job.options:
+            _loaded[key] = _fetch(key, job)
         else:
-            _loaded[key] = _build(key, text, options, None)
+            _loaded[key] = _build(key, job, None)
     return _loaded[key]

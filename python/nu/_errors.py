@@ -28,9 +28,13 @@ class CompileError(NuError):
     """A directive, a schedule or an option was refused."""
 
 
+class RefusedError(NuError):
+    """A step of a user's directive is illegal, or the directive declines its nest."""
+
+
 class CacheWarning(RuntimeWarning):
     """An entry of the cache is damaged, or cannot be written."""
 
 
-for _public in (NuError, UnsupportedError, CompileError, CacheWarning):
+for _public in (NuError, UnsupportedError, CompileError, RefusedError, CacheWarning):
     _public.__module__ = "nu"

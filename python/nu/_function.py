@@ -5,16 +5,20 @@ from __future__ import annotations
 import functools
 import inspect
 import os
+import re
 import sys
+import warnings
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, overload
 
-from . import _dispatch, _host, _resident
+from . import _dispatch, _extend, _host, _resident
 from ._errors import NuError, Place, UnsupportedError
 
 if TYPE_CHECKING:
     from ._cache import Program
+    from ._capi import Job
     from ._front.entry import Translation
 
 _P = ParamSpec("_P")
@@ -48,6 +52,16 @@ def _make_error(
     return error
 
 
+class Analysis(str):
+    """Text that a notebook shows as it is, or as a picture if it is one."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_svg_(self) -> str | None:
+        return str(self) if self.startswith(("<svg", "<?xml")) else None
+
+
 class Function(_dispatch.Dispatcher, Generic[_P, _R]):
     """A function that is compiled for each kind of arguments that it is given."""
 
@@ -56,6 +70,7 @@ class Function(_dispatch.Dispatcher, Generic[_P, _R]):
         function: Callable[_P, _R],
         options: dict[str, str],
         *,
+        load: Sequence[str] = (),
         cache: bool,
         report: bool,
     ) -> None:
@@ -73,6 +88,7 @@ class Function(_dispatch.Dispatcher, Generic[_P, _R]):
         self.py_func: Callable[_P, _R] = plain
         self._plain = plain
         self._options, self._uses_cache, self._reports = options, cache, report
+        self._loaded = load
         self._bind = _make_binder(plain)
         is_simple = (
             not code.co_kwonlyargcount and not code.co_flags & inspect.CO_VARARGS
@@ -95,7 +111,7 @@ class Function(_dispatch.Dispatcher, Generic[_P, _R]):
         if found is self:
             return self._plain.__qualname__
         remake = functools.partial(
-            Function, cache=self._uses_cache, report=self._reports
+            Function, load=self._loaded, cache=self._uses_cache, report=self._reports
         )
         return remake, (self._plain, self._options)
 
@@ -108,7 +124,19 @@ class Function(_dispatch.Dispatcher, Generic[_P, _R]):
 
     def report(self, *args: _P.args, **kwargs: _P.kwargs) -> str:
         """What became of each nest, for these arguments. Does not run them."""
-        return self._compile(self._inspect(args, kwargs)).report
+        return Analysis(self._compile(self._inspect(args, kwargs)).report)
+
+    def analyze(
+        self, analysis: str, /, *args: Any, format: str = "text", values: str = ""
+    ) -> str:
+        """What `nu-cc --nu-print=ANALYSIS` shows, for these arguments."""
+        from ._capi import analyze
+
+        job = self._make_job(self._inspect(args, {}))
+        text, remarks = analyze(job, analysis, format, values)
+        for remark in remarks:
+            warnings.warn(remark, stacklevel=2)
+        return Analysis(text)
 
     def _inspect(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Translation:
         translate = functools.partial(self._translate, flags=0)
@@ -131,10 +159,19 @@ class Function(_dispatch.Dispatcher, Generic[_P, _R]):
             may_overlap=bool(flags & _dispatch.MAY_OVERLAP),
         )
 
+    def _make_job(self, translation: Translation) -> Job:
+        from ._capi import Job
+
+        text, options = translation.text, self._options
+        paths = [*self._loaded, *filter(None, [options.get("schedule")])]
+        texts = [Path(path).read_text(errors="replace") for path in paths]
+        named = re.findall(r"^nu\.directive (\w+)", text, re.MULTILINE)
+        return Job(text, options, self._loaded, _extend.find_needed(named + texts))
+
     def _compile(self, translation: Translation) -> Program:
         from ._cache import get_program
 
-        return get_program(translation.text, self._options, self._uses_cache)
+        return get_program(self._make_job(translation), self._uses_cache)
 
     def _specialize(self, arguments: tuple[Any, ...], flags: int) -> tuple[Any, ...]:
         """The fields of a variant, in the order of `native/Dispatcher.cpp`."""
@@ -170,6 +207,7 @@ def jit(
     auto: bool = True,
     schedule: _PathLike | None = None,
     write_schedule: _PathLike | None = None,
+    load: _PathLike | Sequence[_PathLike] = (),
     report: bool = False,
     cache: bool = True,
 ) -> Callable[[Callable[_P, _R]], Function[_P, _R]]: ...
@@ -182,6 +220,7 @@ def jit(
     auto: bool = True,
     schedule: _PathLike | None = None,
     write_schedule: _PathLike | None = None,
+    load: _PathLike | Sequence[_PathLike] = (),
     report: bool = False,
     cache: bool = True,
 ) -> Any:
@@ -198,8 +237,10 @@ def jit(
         "write-schedule": write_schedule,
     }
     options = {name: os.fspath(x) for name, x in given.items() if x is not None}
+    paths = [load] if isinstance(load, str | os.PathLike) else load
+    loaded = [os.fspath(path) for path in paths]
 
     def decorate(plain: Callable[..., Any]) -> Function[..., Any]:
-        return Function(plain, options, cache=cache, report=report)
+        return Function(plain, options, load=loaded, cache=cache, report=report)
 
     return decorate if function is None else decorate(function)

@@ -178,6 +178,39 @@ static void testBadInput(void) {
   expect(NuBadArgument, nuBufferRead(buffer, 4, (size_t)-1, &x));
 }
 
+static NuModule extended;
+static NuNest lastNest;
+
+/// Uses threads if it may, and otherwise unrolls.
+static NuStatus share(NuNest nest, const char *const *arrays, size_t arrayCount,
+                      const int64_t *numbers, size_t numberCount, void *data) {
+  const char *json = NULL;
+  ok(nuNestDescribe(lastNest = nest, &json));
+  printf("%s %s(%zu) %d(%zu) %s\n", (const char *)data, arrays[0], arrayCount,
+         (int)numbers[0], numberCount, json);
+  expect(NuCompileError, nuNestApply(nest, "parallel", "share.src", 1));
+  expect(NuBadArgument, nuModuleSchedule(extended));
+  return nuNestApply(nest, "twice", "share.src", 2);
+}
+
+static void testOwnDirectives(void) {
+  extended = buildScan("share(arg0)");
+  // CHECK-NEXT: error: unknown directive 'share'
+  expect(NuCompileError, nuModuleSchedule(extended));
+  // CHECK-NEXT: mine.src:3:{{.*}} error: expected ':'
+  expect(NuCompileError, nuModuleDefine(extended, "rule r", "mine.src", 3));
+  ok(nuModuleDefine(extended, "directive twice: unroll(2)", "mine.src", 3));
+  ok(nuModuleDefineDirective(extended, "share(array a, n = 5)", share, "data",
+                             "mine.src", 4));
+  // CHECK-NEXT: data arg0(1) 5(1) {{.*}}"is_independent":false{{.*}}"trips":999
+  // CHECK-NEXT: iteration (i=1) writes arg0[1], which iteration (i=2) reads
+  // CHECK-NEXT: cannot use the module of its nest
+  ok(nuModuleSchedule(extended));
+  // CHECK-NEXT: living nest
+  expect(NuBadHandle, nuNestApply(lastNest, "parallel", "share.src", 3));
+  ok(nuModuleDestroy(extended));
+}
+
 int main(int argc, char **argv) {
   if (argc != 2 || nuGetApiVersion() != NU_API_VERSION)
     return 1;
@@ -185,4 +218,5 @@ int main(int argc, char **argv) {
   testScheduleAndEmit(argv[1]);
   testRefusals();
   testBadInput();
+  testOwnDirectives();
 }

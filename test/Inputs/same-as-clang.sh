@@ -3,6 +3,7 @@
 # Fails unless SOURCE prints the same after COMPILER -O3 as after clang -O1, for
 # each vector width that the host has, on several thread counts. With
 # WIDTHS=widest or WIDTHS=narrowest in the environment, it tries only that one.
+# NU_FLAGS may hold a flag for COMPILER alone.
 # For C++ and Fortran, clang++ and flang take the place of clang.
 set -euo pipefail
 compiler=$1 source=$2 temporary=$3
@@ -39,7 +40,7 @@ compare() {
 }
 
 for target in "${targets[@]}"; do
-  "$compiler" -O3 "$target" "${inputs[@]}" -o "$temporary.nu"
+  "$compiler" ${NU_FLAGS:+"$NU_FLAGS"} -O3 "$target" "${inputs[@]}" -o "$temporary.nu"
   compare OMP_NUM_THREADS=2
   for threads in 1 2 7; do
     compare OMP_NUM_THREADS=$threads NU_EAGER=1

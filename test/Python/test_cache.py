@@ -82,11 +82,14 @@ def test_a_cache_that_cannot_be_written(project):
 def test_the_key_covers_the_cpu_and_the_compiler(monkeypatch):
     from nu import _cache, _host
 
-    keys = {_cache._make_key("", {}), _cache._make_key("", {"arch": "x86-64"})}
+    keys = {
+        _cache._make_key(_cache.Job("", {}, (), ())),
+        _cache._make_key(_cache.Job("", {"arch": "x86-64"}, (), ())),
+    }
     monkeypatch.setattr(_host, "describe_cpu", lambda: "another")
-    keys.add(_cache._make_key("", {}))
+    keys.add(_cache._make_key(_cache.Job("", {}, (), ())))
     monkeypatch.setattr(_cache, "VERSION", "another")
-    keys.add(_cache._make_key("", {}))
+    keys.add(_cache._make_key(_cache.Job("", {}, (), ())))
     assert len(keys) == 4
 
 

@@ -131,3 +131,12 @@ def test_the_report_names_a_check_that_stays():
             a[i] = a[index[i]]
 
     assert "this check cannot leave" in gather.report(np.ones(4), np.arange(4))
+
+
+def test_analyses():
+    compiled, arrays = nu.jit(product), (numbers(9, 9), numbers(9, 9), numbers(9, 9))
+    assert "distance (0, 0, " in compiled.analyze("dependences", *arrays)
+    assert compiled.analyze("cfg", *arrays, format="dot").startswith("digraph")
+    assert "<svg" in compiled.analyze("lattice", *arrays, format="svg")._repr_svg_()
+    with pytest.raises(nu.CompileError, match="no analysis 'latice'"):
+        compiled.analyze("latice", *arrays)

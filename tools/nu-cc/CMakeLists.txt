@@ -11,7 +11,8 @@ target_compile_definitions(NuDriver PUBLIC
 add_executable(nu-cc nu-cc.cpp)
 add_executable(nu-c++ nu-c++.cpp)
 add_executable(nu-fc nu-fc.cpp FortranDirectives.cpp FortranStatements.cpp
-  MarkFortran.cpp ${PROJECT_SOURCE_DIR}/lib/Dialect/Directives.cpp)
+  MarkFortran.cpp ${PROJECT_SOURCE_DIR}/lib/Dialect/Directives.cpp
+  $<TARGET_OBJECTS:NuExtensions>)
 foreach(driver nu-cc nu-c++ nu-fc)
   target_link_libraries(${driver} PRIVATE NuDriver)
   add_dependencies(${driver} NuPlugin NuClangPlugin nurt nu-tune)

@@ -34,6 +34,7 @@ static constexpr StringLiteral ownOptions[] = {
     "--nu-format=text|dot|svg",
     ("--nu-print=raised|scheduled|model|dependences|lattice|dataflow|cfg|calls|"
      "pointers|effects"),
+    "--nu-load=FILE",
     "--nu-profile",
     "--nu-report",
     "--nu-sarif=FOLDER",

@@ -85,10 +85,10 @@ Error DirectiveParser::parseOperands(const DirectiveInfo &info, Clause clause) {
     pass(FortranMarker::Integer, parts[1]);
     clause.arguments.front() = parts[2];
   }
-  for (StringRef argument : clause.arguments) {
+  for (auto [position, argument] : enumerate(clause.arguments)) {
     std::string name = argument.lower();
     erase_if(name, isSpace);
-    if (info.operands != DirectiveInfo::Operands::Names && name != info.keyword)
+    if (!info.takesNameAt(position) && name != info.keyword)
       pass(FortranMarker::Integer, argument);
     else if (Regex("^[a-z][a-z0-9_]*(%[a-z][a-z0-9_]*)*$").match(name))
       calls.back().marker.text += " " + name;

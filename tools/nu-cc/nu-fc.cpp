@@ -8,6 +8,8 @@
 #include "Driver.h"
 #include "MarkFortran.h"
 
+#include "Nu/Extensions/Library.h"
+
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -224,8 +226,26 @@ static void addPlugin(const Request &request, Arguments &command) {
     command.append({"-Xflang", "-debug-info-kind=standalone"});
 }
 
+/// Lets `!$nu` lines name the user's own directives.
+static void declareDirectives(const Request &request) {
+  SmallVector<std::string> paths;
+  StringRef schedule;
+  for (StringRef option : request.pluginOptions)
+    if (option.consume_front("--nu-load="))
+      paths.emplace_back(option);
+    else if (option.consume_front("--nu-schedule="))
+      schedule = option;
+  static mlir::nu::extension::Library library;
+  if (auto fault = library.loadAll(paths, schedule)) {
+    errs() << fault->toString() << '\n';
+    exit(1);
+  }
+  library.declare();
+}
+
 int main(int argc, char **argv) {
   Request request(argc, argv);
+  declareDirectives(request);
   Arguments expanded = expandResponseFiles(request.passed);
   Copies copies(expanded);
   Arguments substituted = copies.substitute();

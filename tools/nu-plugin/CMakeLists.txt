@@ -5,7 +5,7 @@ target_link_libraries(NuPlugin PRIVATE NuFrontend NuPipelines)
 # Apart from the pass plugin, which hosts without clang's library load too.
 nu_library(NuClangPluginMain ClangPlugin.cpp LINK NuClangFrontend)
 add_library(NuClangPlugin MODULE $<TARGET_OBJECTS:NuClangPluginMain>)
-target_link_libraries(NuClangPlugin PRIVATE NuClangFrontend NuPlugin)
+target_link_libraries(NuClangPlugin PRIVATE NuClangFrontend NuExtensions NuPlugin)
 set_target_properties(NuClangPlugin PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 # Fewer exported symbols make a plugin quicker to load.

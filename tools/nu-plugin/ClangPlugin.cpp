@@ -17,6 +17,8 @@ class NuAction : public PluginASTAction {
                                                  StringRef) override {
     llvm::nu::setMessageHandler(
         std::bind_front(nu::showMessage, std::ref(compiler.getDiagnostics())));
+    // Each plugin has a table of directives of its own.
+    llvm::nu::loadLibrary().declare();
     return nu::createMarkerInserter(compiler);
   }
   bool ParseArgs(const CompilerInstance &,

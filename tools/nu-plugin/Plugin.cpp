@@ -14,6 +14,8 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 
 namespace llvm::nu {
 
@@ -57,6 +59,8 @@ static cl::opt<std::string> schedule("nu-schedule",
 static cl::opt<std::string> writeSchedule("nu-write-schedule",
                                           cl::desc("Schedule file to write"));
 
+static cl::list<std::string> loaded("nu-load", cl::desc("Users' definitions"));
+
 static cl::list<std::string> targetNames("nu-target", cl::CommaSeparated,
                                          cl::desc("Where kernels run"));
 static cl::list<std::string> chips("nu-arch", cl::CommaSeparated,
@@ -73,6 +77,20 @@ static MessageHandler messageHandler;
 
 void setMessageHandler(MessageHandler handler) {
   messageHandler = std::move(handler);
+}
+
+const mlir::nu::extension::Library &loadLibrary() {
+  static mlir::nu::extension::Library library;
+  static bool isLoaded = false;
+  if (std::exchange(isLoaded, true))
+    return library;
+  if (auto fault = library.loadAll(loaded, schedule)) {
+    errs() << fault->toString() << '\n';
+    sys::RunInterruptHandlers();
+    sys::Process::Exit(1);
+  }
+  library.declare();
+  return library;
 }
 
 static mlir::nu::DeviceTargets getTargets() {
@@ -114,6 +132,7 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
       .schedule = schedule,
       .writeSchedule = writeSchedule,
       .print = stage,
+      .library = &loadLibrary(),
   }));
   passes.addPass(LinkKernelRuntimePass());
   passes.addPass(TrimDebugInfoPass(keptDebugInfo));

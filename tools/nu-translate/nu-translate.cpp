@@ -2,6 +2,7 @@
 
 #include "Nu/Pipelines/Translate.h"
 #include "Nu/Target/Emit.h"
+#include "Nu/Transforms/UserDirectives.h"
 
 #include "mlir/Parser/Parser.h"
 #include "llvm/IR/Module.h"
@@ -56,6 +57,9 @@ struct Options {
   cl::opt<std::string> writeSchedule{"nu-write-schedule",
                                      cl::desc("Schedule file to write"),
                                      cl::value_desc("file"), cl::cat(category)};
+  cl::list<std::string> loaded{
+      "nu-load", cl::desc("Directives, rules and templates of your own"),
+      cl::value_desc("file"), cl::cat(category)};
   cl::opt<bool> report{"nu-report", cl::desc("Say what became of each nest"),
                        cl::cat(category)};
 };
@@ -79,9 +83,10 @@ static std::optional<DeviceKind> getKernelKind(Format format) {
 /// Reads and translates the input. Returns null after printing an error.
 static std::unique_ptr<llvm::Module>
 translate(std::unique_ptr<llvm::MemoryBuffer> input,
-          const TranslateOptions &options, const llvm::TargetMachine &target,
-          llvm::LLVMContext &llvmContext) {
+          const extension::Library &library, const TranslateOptions &options,
+          const llvm::TargetMachine &target, llvm::LLVMContext &llvmContext) {
   std::unique_ptr<MLIRContext> context = createTranslationContext();
+  useLibrary(*context, library);
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(input), llvm::SMLoc());
   SourceMgrDiagnosticHandler printer(sources, context.get());
@@ -120,10 +125,16 @@ int main(int argc, char **argv) {
   if (!input)
     return fail(options.input, "cannot read: " + input.getError().message());
 
+  extension::Library library;
+  if (auto fault = library.loadAll(options.loaded, options.schedule)) {
+    llvm::errs() << fault->toString() << '\n';
+    return EXIT_FAILURE;
+  }
+
   llvm::LLVMContext context;
   SmallVector<std::string> images;
   std::unique_ptr<llvm::Module> module = translate(
-      std::move(*input),
+      std::move(*input), library,
       {.optimize = options.automatic == Switch::On,
        .report = options.report,
        .schedule = options.schedule,

@@ -31,16 +31,22 @@ struct DirectiveInfo {
     Value,
   };
 
-  StringLiteral name;
+  StringRef name;
   /// Its forms, separated by `;`.
-  StringLiteral forms;
-  StringLiteral meaning;
+  StringRef forms;
+  StringRef meaning;
   unsigned minNumbers = 0;
   unsigned maxNumbers = 0;
   int64_t minNumber = 1;
   Operands operands = Operands::Numbers;
   /// A word that may stand among the numbers.
   StringLiteral keyword = "";
+  /// How many names of arrays come before the numbers, in a user's directive.
+  unsigned leadingNames = 0;
+
+  bool takesNameAt(size_t position) const {
+    return operands == Operands::Names || position < leadingNames;
+  }
 
   /// What is wrong with these arguments, if anything.
   std::optional<std::string> check(bool hasValue, ArrayRef<int64_t> numbers,
@@ -50,6 +56,10 @@ struct DirectiveInfo {
 ArrayRef<DirectiveInfo> getDirectives();
 /// Null if there is none of that name.
 const DirectiveInfo *findDirective(StringRef name);
+/// Lets `findDirective` find a user's directive. A tool that reads source calls
+/// this before it starts any thread.
+void declareDirective(const DirectiveInfo *info);
+bool isBuiltInDirective(StringRef name);
 
 /// Prints the directives as a Markdown table.
 void printDirectiveReference(raw_ostream &stream);

@@ -10,6 +10,9 @@
 namespace mlir {
 class DialectRegistry;
 class OpPassManager;
+namespace nu::extension {
+class Library;
+} // namespace nu::extension
 } // namespace mlir
 
 namespace llvm::nu {
@@ -38,6 +41,8 @@ struct OptimizeLoopsOptions {
   /// Schedule files to replay and to write, if any.
   std::string schedule, writeSchedule;
   Stage print = Stage::None;
+  /// Users' definitions, which must have been declared. May be null.
+  const mlir::nu::extension::Library *library = nullptr;
 };
 
 /// Raises the loop nests of a module as its front end wrote it, schedules them,

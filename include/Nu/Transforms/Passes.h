@@ -35,6 +35,11 @@ void registerPrintPasses();
 /// Emits an error unless the cost model can work with a user's `machine`.
 LogicalResult verifyMachine(const Machine &machine, Location loc);
 
+struct PrintOptions;
+/// Prints an analysis of `module`, whose loops have been imported.
+LogicalResult printAnalysis(ModuleOp module, const PrintOptions &options,
+                            raw_ostream &stream);
+
 } // namespace mlir::nu
 
 #endif // NU_TRANSFORMS_PASSES_H

@@ -39,6 +39,7 @@ struct ScheduleFile {
 
   /// What stands before the first nest.
   std::string preamble;
+  bool hasDefinitions = false;
   std::vector<NestSchedule> nests;
 };
 

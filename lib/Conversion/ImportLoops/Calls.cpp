@@ -3,6 +3,8 @@
 #include "Common/Builders.h"
 #include "ImportLoops/Steps.h"
 
+#include "Nu/Dialect/Utils.h"
+
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -45,12 +47,51 @@ static bool isSmallAndInlinable(func::FuncOp callee) {
   return !result.wasInterrupted();
 }
 
+/// What `call` passes for the parameter that a directive of `callee` calls
+/// `name`. Null if that is none.
+static Value findPassed(StringRef name, func::FuncOp callee,
+                        func::CallOp call) {
+  for (BlockArgument parameter : callee.getArguments())
+    if (isa<MemRefType>(parameter.getType()) &&
+        name == getNameOr(parameter.getLoc(),
+                          "arg" + Twine(parameter.getArgNumber())))
+      return call.getOperand(parameter.getArgNumber());
+  return nullptr;
+}
+
+/// Whether the arrays that the directives of `callee` name have names of their
+/// own at `call`.
+static bool keepsNames(func::FuncOp callee, func::CallOp call) {
+  for (DirectiveOp directive : collect<DirectiveOp>(callee))
+    for (StringRef name : directive.getNameList())
+      if (Value passed = findPassed(name, callee, call);
+          passed && (getNameOr(passed.getLoc(), "").empty() ||
+                     passed.getDefiningOp<memref::SubViewOp>() ||
+                     passed.getDefiningOp<memref::GetGlobalOp>()))
+        return false;
+  return true;
+}
+
+static void rename(DirectiveOp directive, func::FuncOp callee,
+                   func::CallOp call) {
+  Builder builder(directive);
+  SmallVector<Attribute> names;
+  for (StringRef name : directive.getNameList()) {
+    Value passed = findPassed(name, callee, call);
+    names.push_back(builder.getStringAttr(
+        passed ? getNameOr(passed.getLoc(), name) : name.str()));
+  }
+  directive.setNamesAttr(builder.getArrayAttr(names));
+}
+
 static SmallVector<Value> copyBody(func::FuncOp callee, func::CallOp call) {
   OpBuilder builder(call);
   IRMapping mapping;
   mapping.map(callee.getArguments(), call.getOperands());
   for (Operation &op : callee.front().without_terminator())
-    builder.clone(op, mapping);
+    for (DirectiveOp directive :
+         collect<DirectiveOp>(builder.clone(op, mapping)))
+      rename(directive, callee, call);
   return llvm::map_to_vector(
       callee.front().getTerminator()->getOperands(),
       [&](Value value) { return mapping.lookup(value); });
@@ -64,7 +105,7 @@ static void importCall(func::CallOp call, func::FuncOp callee) {
                                             call.getOperands(), Value()));
     call.erase();
   } else if (!call.getNoInline() && !callee->isAncestor(call) &&
-             isSmallAndInlinable(callee)) {
+             isSmallAndInlinable(callee) && keepsNames(callee, call)) {
     call->replaceAllUsesWith(copyBody(callee, call));
     call.erase();
   }

@@ -111,6 +111,14 @@ static void versionLoop(DoOp loop) {
   });
 
   Operation *end = version.thenYield();
+  SmallVector<Operation *> facts;
+  for (Operation *op = loop->getPrevNode();
+       op && (isa<AssumeOp, DirectiveOp>(op) || isPure(op));
+       op = op->getPrevNode())
+    if (isa<AssumeOp>(op))
+      facts.push_back(op);
+  for (Operation *fact : facts)
+    fact->moveBefore(end);
   for (DirectiveOp directive :
        llvm::to_vector(loop->getBlock()->getOps<DirectiveOp>()))
     if (directive.getLoop() == loop)

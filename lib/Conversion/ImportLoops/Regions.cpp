@@ -10,8 +10,15 @@ using namespace mlir::nu;
 /// Regions are kept well within the model's limit on statements.
 constexpr size_t maxStores = 48;
 
+/// Such a fact ends with the next loop, which so needs a region of its own.
+static bool isFactAboutArrays(Operation *op) {
+  return isa<AssumeOp>(op) && !cast<AssumeOp>(op).getFact().empty();
+}
+
 /// Whether the model understands `op`, whatever its regions hold.
 static bool isModelled(Operation *op) {
+  if (isFactAboutArrays(op))
+    return false;
   if (auto loop = dyn_cast<DoOp>(op))
     return !loop.getParallel();
   if (auto load = dyn_cast<LoadOp>(op))
@@ -110,11 +117,13 @@ static void formRegionsIn(Block &block) {
   SmallVector<std::pair<Operation *, Operation *>> runs;
   bool isInRun = false;
   bool isDirected = false;
+  bool hasFacts = false;
   int64_t fusedLeft = 0;
   size_t stores = 0;
   for (Operation &op : block) {
     if (!fitsRegion(&op)) {
       isInRun = false;
+      hasFacts |= isFactAboutArrays(&op);
       formRegionsIn(&op);
     } else if (auto directive = dyn_cast<DirectiveOp>(op)) {
       // A nest with directives is not scheduled together with its neighbours.
@@ -141,6 +150,7 @@ static void formRegionsIn(Block &block) {
       runs.back().second = &op;
       bool endsRun =
           std::exchange(isDirected, false) || standsAlone || fusedLeft > 0;
+      endsRun |= std::exchange(hasFacts, false);
       isInRun = --fusedLeft > 0 || !endsRun;
     }
   }

@@ -143,6 +143,10 @@ static WalkResult checkUseOfViews(Operation *op) {
 namespace {
 struct MemoryToLLVM : nu::impl::MemoryToLLVMPassBase<MemoryToLLVM> {
   void runOnOperation() override {
+    getOperation()->walk([](AssumeOp assumption) {
+      if (!assumption.getFact().empty())
+        assumption.erase();
+    });
     Operation *root = getOperation();
     if (root->walk(checkUseOfViews).wasInterrupted())
       return signalPassFailure();

@@ -223,7 +223,7 @@ static void collectVariables(const Stmt *statement,
 /// A name may be declared inside the nest, so it was not looked up.
 void MarkerInserter::checkNames(const Carrier &carrier) {
   const auto *info = mlir::nu::findDirective(carrier.name);
-  if (!info || info->operands != mlir::nu::DirectiveInfo::Operands::Names)
+  if (!info || !info->takesNameAt(0))
     return;
   llvm::SetVector<StringRef> known;
   collectVariables(function ? function->getBody() : carrier.statement, known);

@@ -115,10 +115,10 @@ LogicalResult PragmaParser::parseOperands(const DirectiveInfo &info,
     directive.expressions.push_back(value.drop_back());
     first = first.drop_front(value.size());
   }
-  for (Tokens argument : arguments) {
+  for (auto [position, argument] : llvm::enumerate(arguments)) {
     bool isKeyword = argument.size() == 1 && !info.keyword.empty() &&
                      getWord(argument.front()) == info.keyword;
-    if (info.operands != DirectiveInfo::Operands::Names && !isKeyword)
+    if (!info.takesNameAt(position) && !isKeyword)
       directive.expressions.push_back(argument);
     else if (failed(parseName(argument)))
       return failure();

@@ -6,6 +6,7 @@
 #include "Directives.h"
 
 #include "Nu/Analysis/Invariance.h"
+#include "Nu/Dialect/Directives.h"
 #include "Nu/Dialect/Utils.h"
 #include "Nu/Transforms/Generate.h"
 
@@ -28,9 +29,22 @@ std::string Request::toString() const {
       numbers, [](int64_t number) { return std::to_string(number); });
   llvm::append_range(arguments,
                      llvm::map_range(names, std::mem_fn(&StringRef::str)));
+  if (!isBuiltInDirective(name))
+    std::ranges::rotate(arguments, arguments.begin() + numbers.size());
   return arguments.empty()
              ? name.str()
              : (name + "(" + llvm::join(arguments, ", ") + ")").str();
+}
+
+std::optional<std::string> nu::checkOrder(const Request &request) {
+  int64_t count = std::ssize(request.numbers);
+  if (request.name != "interchange" ||
+      llvm::all_of(llvm::seq(count), [&](int64_t position) {
+        return llvm::is_contained(request.numbers, position + 1);
+      }))
+    return std::nullopt;
+  return llvm::formatv("'interchange' takes each number from 1 to {0} once",
+                       count);
 }
 
 static Request getRequest(DirectiveOp op) {
@@ -45,10 +59,12 @@ static std::string describe(DirectiveOp op) {
 static Remark refuse(DirectiveOp op, const Remark &reason) {
   DoOp loop = op.getLoop();
   std::string directive = describe(op);
-  return {loop.getLoc(),
-          llvm::formatv("cannot apply '{0}' to loop '{1}'", directive,
-                        loop.getLabel()),
-          {reason}};
+  Remark error{loop.getLoc(),
+               llvm::formatv("cannot apply '{0}' to loop '{1}'", directive,
+                             loop.getLabel()),
+               {reason}};
+  llvm::append_range(error.notes, std::exchange(error.notes[0].notes, {}));
+  return error;
 }
 
 static Remark refuse(const Director &director, DirectiveOp op,
@@ -74,15 +90,8 @@ static Refusal checkPlaces(RegionOp region) {
       return Remark{op.getLoc(),
                     llvm::formatv("'{0}' has no loop under it", op.getName())};
     ArrayRef<int64_t> numbers = op.getNumbers();
-    if (op.getName() == "interchange" &&
-        !std::ranges::is_permutation(
-            numbers, llvm::to_vector(llvm::seq_inclusive<int64_t>(
-                         1, std::max<int64_t>(numbers.size(), 1)))) &&
-        !numbers.empty())
-      return Remark{
-          op.getLoc(),
-          llvm::formatv("'interchange' takes each number from 1 to {0} once",
-                        numbers.size())};
+    if (std::optional<std::string> fault = checkOrder(getRequest(op)))
+      return Remark{op.getLoc(), *fault};
     if (op.getName() == "distribute" && !numbers.empty() &&
         !findOrAddCut(*loop.getBody(), numbers[0]))
       return refuse(
@@ -170,7 +179,7 @@ Refusal Applier::takeSteps(Director &director) {
       continue;
     Remark error = refuse(director, op, *reason);
     // Advice that suits one version of a nest may be refused in the next.
-    if (versionsLeft < maxVersions)
+    if (versionsLeft < maxVersions || director.hasFault)
       return error;
     if (std::optional<Remark> advice =
             findAdvice(director, request, op.getLoc(), isFirst))
@@ -267,8 +276,10 @@ Refusal Applier::schedule(RegionOp region, Value &done) {
   // What a kernel is to copy needs bounds.
   std::optional<Inspection> inspection;
   Model model(region);
-  if (llvm::any_of(all,
-                   [](DirectiveOp op) { return op.getName() == "nuwork"; }))
+  if (llvm::any_of(all, [&](DirectiveOp op) {
+        return op.getName() == "nuwork" ||
+               (machine.hasDevice && !isBuiltInDirective(op.getName()));
+      }))
     model.inspected = inspection.emplace(region, /*isForKernels=*/true).bounds;
   if (Refusal refusal = buildModel(model))
     return explain(*refusal);
@@ -347,6 +358,10 @@ Outcome nu::applyDirectives(RegionOp region, const Machine &machine) {
   llvm::for_each(collect<DoOp>(copy), splitLevels);
   Value done;
   Refusal error = checkPlaces(copy);
+  SmallVector<DirectiveOp> directives = collect<DirectiveOp>(copy);
+  for (DirectiveOp op : llvm::reverse(directives))
+    if (Refusal reason = error ? std::nullopt : startUserDirective(op))
+      error = refuse(op, *reason);
   if (!error)
     error = Applier(machine).apply(copy, done);
   if (error) {

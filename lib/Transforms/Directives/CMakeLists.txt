@@ -7,5 +7,11 @@ nu_library(NuDirectives
   DistributeBody.cpp
   MakeKernels.cpp
   Scan.cpp
+  User/Attach.cpp
+  User/Describe.cpp
+  User/Formulas.cpp
+  User/Interpreter.cpp
+  User/Rewrite.cpp
+  User/Steps.cpp
   Versions.cpp
-  LINK NuGenerator NuPrimitives)
+  LINK NuAutoScheduler NuExtensions NuGenerator NuPrimitives)

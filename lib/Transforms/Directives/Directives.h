@@ -13,6 +13,11 @@
 
 namespace mlir::nu {
 
+namespace extension {
+struct Definition;
+struct Description;
+} // namespace extension
+
 /// The directives on `loop`, in the order written.
 SmallVector<DirectiveOp> getDirectivesOn(DoOp loop);
 
@@ -49,6 +54,12 @@ void versionLoop(DirectiveOp op, const Versions &versions);
 
 Refusal distributeIf(DirectiveOp op);
 
+/// If `op` is a user's directive, does the part of it that changes the IR.
+Refusal startUserDirective(DirectiveOp op);
+
+/// Applies a rule or a strategy to what `loop` stores and tests.
+Refusal rewriteExpressions(DoOp loop, const extension::Definition &definition);
+
 /// How far `end` lies from `first` in the direction of `step`, without sign;
 /// zero for a loop that does not run.
 Value emitDistance(ImplicitLocOpBuilder &builder, Value first, Value end,
@@ -82,6 +93,9 @@ struct Request {
   std::string toString() const;
 };
 
+/// What is wrong with the positions in an `interchange`, if anything.
+std::optional<std::string> checkOrder(const Request &request);
+
 /// A script, with the place in its tree that directives act on.
 class Director : public Script {
 public:
@@ -98,7 +112,26 @@ public:
   /// The loops at `position` in the nest of `root`, which is at 0.
   SmallVector<LoopId> getLoopsAt(LoopId root, unsigned position) const;
 
+  /// For users' directives.
+  extension::Description describe() const;
+  Refusal take(const Step &step);
+  Refusal scheduleAutomatically();
+
+  /// The nest is made of the leaves that lie in one of `sources` as written,
+  /// from `level` inwards.
+  struct Focus {
+    SmallVector<const SourceLoop *> sources;
+    unsigned level = 0;
+    /// Or of all but so many leaves at the start and the end of the schedule.
+    std::optional<std::pair<size_t, size_t>> margins;
+  };
+  Focus focus;
+  /// Whether a user's directive is at fault, whatever its nest.
+  bool hasFault = false;
+
 private:
+  Refusal compose(const extension::Definition &definition,
+                  const Request &request);
   bool refuse(LoopId loop, const Twine &reason, bool dependsOnBounds = false);
   bool dispatch(const Request &request, LoopId root);
   bool applyToBand(const Request &request, LoopId root);
@@ -111,10 +144,6 @@ private:
   bool distributeBody(const Request &request, LoopId root);
 
   const Machine *machine;
-  /// The nest is made of the leaves that lie in one of these as written, from
-  /// `level` inwards.
-  SmallVector<const SourceLoop *> sources;
-  unsigned level = 0;
 };
 
 /// Rewrites the first linear recurrence that a `reduce` names as a scan, and

@@ -5,6 +5,7 @@
 #include "Nu/Analysis/Cost.h"
 #include "Nu/Dialect/Directives.h"
 #include "Nu/Transforms/Primitives.h"
+#include "Nu/Transforms/UserDirectives.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -12,27 +13,34 @@ using namespace mlir;
 using namespace mlir::nu;
 
 void Director::moveTo(const SourceLoop *loop) {
-  sources = {loop};
+  focus.sources = {loop};
   for (const Leaf &leaf : schedule.leaves)
     if (const auto *found = llvm::find(leaf.statement->loops, loop);
         found != leaf.statement->loops.end())
-      level = found - leaf.statement->loops.begin();
+      focus.level = found - leaf.statement->loops.begin();
 }
 
 SmallVector<LoopId> Director::getRoots() const {
   SetVector<LoopId, SmallVector<LoopId>> roots;
-  for (const Leaf &leaf : schedule.leaves)
-    if (leaf.levels.size() > level && leaf.statement->loops.size() > level &&
-        llvm::is_contained(sources, leaf.statement->loops[level]))
+  const auto &[sources, level, margins] = focus;
+  for (auto [position, leaf] : llvm::enumerate(schedule.leaves)) {
+    ArrayRef<const SourceLoop *> loops = leaf.statement->loops;
+    bool isInside =
+        margins
+            ? position >= margins->first &&
+                  position + margins->second < schedule.leaves.size()
+            : loops.size() > level && llvm::is_contained(sources, loops[level]);
+    if (isInside && leaf.levels.size() > level)
       roots.insert(leaf.levels[level].loop);
+  }
   return roots.takeVector();
 }
 
 SmallVector<LoopId> Director::getLoopsAt(LoopId root, unsigned position) const {
   SetVector<LoopId, SmallVector<LoopId>> loops;
   for (const Leaf &leaf : getLeaves(root))
-    if (leaf.levels.size() > level + position)
-      loops.insert(leaf.levels[level + position].loop);
+    if (leaf.levels.size() > focus.level + position)
+      loops.insert(leaf.levels[focus.level + position].loop);
   return loops.takeVector();
 }
 
@@ -117,8 +125,9 @@ bool Director::inlineNest(LoopId loop, bool isWherePossible) {
 bool Director::fuseNext(LoopId root, int64_t count) {
   for (int64_t fused = 1; fused < count; ++fused) {
     Node node = getNode(root);
-    Node parent =
-        level == 0 ? schedule.getRoot() : getNode(getAncestor(root, level - 1));
+    Node parent = focus.level == 0
+                      ? schedule.getRoot()
+                      : getNode(getAncestor(root, focus.level - 1));
     SmallVector<Node> next =
         schedule.getChildren({node.end, parent.end, parent.depth});
     const auto *second = llvm::find_if(
@@ -129,12 +138,12 @@ bool Director::fuseNext(LoopId root, int64_t count) {
                                   fused, count));
     LoopId loop = second->loop.value_or(0);
     for (const Leaf &leaf : getLeaves(loop))
-      if (leaf.statement->loops.size() > level)
-        sources.push_back(leaf.statement->loops[level]);
+      if (leaf.statement->loops.size() > focus.level)
+        focus.sources.push_back(leaf.statement->loops[focus.level]);
     int64_t between = second - next.begin();
     if (between > 0 && !apply(Primitive::Sink, loop, {between, 0}))
       return false;
-    if (!fuseShifted(root, loop, level))
+    if (!fuseShifted(root, loop, focus.level))
       return false;
   }
   return true;
@@ -159,7 +168,7 @@ bool Director::dispatch(const Request &request, LoopId root) {
     bool isApart = schedule.getSpine(root).size() < getDepth(request) &&
                    apply(Primitive::Distribute, root) &&
                    llvm::all_of(
-                       getLoops({node.begin, node.end, level}),
+                       getLoops({node.begin, node.end, focus.level}),
                        [&](LoopId part) {
                          return getHeight(getNode(part)) < getDepth(request) ||
                                 applyToBand(request, part);
@@ -190,6 +199,9 @@ bool Director::dispatch(const Request &request, LoopId root) {
 }
 
 Refusal Director::honour(const Request &request) {
+  if (const extension::Definition *definition =
+          getLibrary(request.source->loc.getContext()).find(request.name))
+    return getRoots().empty() ? std::nullopt : compose(*definition, request);
   if (request.names.size() > 1) {
     Request single = request;
     for (StringRef name : request.names) {
@@ -218,7 +230,7 @@ Refusal Director::honour(const Request &request) {
         });
   };
   if (roots.empty() && isInDeadCode([&](const Statement &statement) {
-        return statement.loops.size() >= level + depth;
+        return statement.loops.size() >= focus.level + depth;
       }))
     return std::nullopt;
   if (roots.empty())
@@ -248,12 +260,12 @@ Refusal Director::honour(const Request &request) {
     roots.resize(1);
 
   refusal.reset();
-  size_t unfused = sources.size();
+  size_t unfused = focus.sources.size();
   if (attempt([&] {
         return llvm::all_of(
             roots, [&](LoopId root) { return dispatch(request, root); });
       }))
     return std::nullopt;
-  sources.truncate(unfused);
+  focus.sources.truncate(unfused);
   return refusal;
 }

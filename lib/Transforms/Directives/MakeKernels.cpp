@@ -20,7 +20,7 @@ bool Director::makeKernels(LoopId root, ArrayRef<int64_t> groupSizes) {
     Node node = getNode(root);
     return apply(Primitive::Distribute, root) &&
            llvm::all_of(
-               getLoops({node.begin, node.end, level}), [&](LoopId part) {
+               getLoops({node.begin, node.end, focus.level}), [&](LoopId part) {
                  size_t depth = std::min(getHeight(getNode(part)), rank);
                  return alignLoops(*this, part, depth) && makeKernel(part);
                });

@@ -168,7 +168,7 @@ def may_overlap(b: Builder, x: Buffer, y: Buffer) -> bool:
     )
 
 
-def _get_views(b: Builder, buffer: Buffer) -> list[Ssa]:
+def get_views(b: Builder, buffer: Buffer) -> list[Ssa]:
     """One for each part of an element."""
     kind = buffer.kind
     element = "i8" if kind.code == "b" else kind.types[0]
@@ -204,7 +204,7 @@ def _get_cells(b: Builder, buffer: Buffer, subscripts: Shape) -> tuple[list[Ssa]
         None,
     )
     if views is None:
-        views = _get_views(b, buffer)
+        views = get_views(b, buffer)
         max(views, key=lambda view: view.block.depth).block.known[buffer] = views
     values = [subscript.emit(b) for subscript in subscripts]
     return views, f"[{join(values)} : {types_of(values)}]" if values else "[]"

@@ -18,8 +18,9 @@ from .checks import (
     raise_deferred,
     throw,
 )
+from .directives import Directives
 from .indexing import count_steps
-from .ir import AlwaysRaisesError, Block, Builder, Ssa, quote
+from .ir import AlwaysRaisesError, Block, Builder, Ssa
 from .merging import UNBOUND, UNUSED, Form
 from .nests import new_index, settle
 from .numbers import Scalar, from_poly, from_truth, to_poly, truth
@@ -57,24 +58,6 @@ class Iteration:
             choose(b, rises, x, -x) for x in (self.end - self.first, self.step)
         )
         return count_steps(b, extremum(b, "max", distance, Poly()), stride)
-
-
-@dataclass(frozen=True)
-class Directive:
-    name: str
-    value: Poly | None
-    arguments: tuple[int | str, ...]
-
-    def emit(self, b: Builder) -> None:
-        words = [quote(x) if isinstance(x, str) else str(x) for x in self.arguments]
-        inside = ", ".join(words)
-        if self.value is not None:
-            inside = f"{self.value.emit(b)} : i64{' in ' * bool(words)}{inside}"
-        b.emit(
-            f"nu.directive {self.name}({inside})"
-            if inside
-            else f"nu.directive {self.name}"
-        )
 
 
 class Flow:
@@ -184,10 +167,11 @@ class Flow:
         body: Callable[[Any], None],
         carried: Iterable[str],
         label: str,
-        directives: Sequence[Directive] = (),
+        directives: Directives | None = None,
     ) -> None:
         """Runs `body` on each item. It may change the variables in `carried`."""
         b, names = self.b, sorted(carried)
+        directives = directives or Directives()
 
         def visit(counter: Poly) -> None:
             def guard(condition: Truth, action: Action) -> None:
@@ -196,7 +180,7 @@ class Flow:
             items.visit(counter, guard, body)
 
         if {"$break", "$return"} & set(names):
-            if directives:
+            if directives.lines:
                 raise b.refusal(
                     "directives on a loop that ends early", "remove break or return"
                 )
@@ -204,12 +188,14 @@ class Flow:
             return
         state = _Carried(self, names)
         with b.inside(Block(b.block, "for")) as block:
+            block.is_directed = bool(directives.lines)
+            block.in_bounds |= directives.in_bounds
             index = new_index(b, block, items.first, items.end, items.sign)
             arguments = state.enter()
             following = state.run(lambda: visit(Poly(index)), arguments)
         bounds = [bound.emit(b) for bound in (items.first, items.end, items.step)]
-        for directive in directives:
-            directive.emit(b)
+        for line in [*directives.facts, *directives.lines]:
+            b.emit(line)
         triples = list(zip(arguments, state.initial, following, strict=True))
         results = b.add_for(block, index, bounds, label, triples)
         raise_deferred(b, block)

@@ -240,7 +240,9 @@ class _Results:
         return ("k", value)
 
 
-def _write_module(b: Builder, name: str, results: Ssa, parameters: _Parameters) -> str:
+def _write_module(
+    b: Builder, name: str, names: Sequence[str], results: Ssa, parameters: _Parameters
+) -> str:
     values = [b.call, results, *(value for value, _, _ in parameters.values)]
     typed = [f"{value}: {value.type}" for value in values]
     declared = typed[:2]
@@ -259,8 +261,9 @@ def _write_module(b: Builder, name: str, results: Ssa, parameters: _Parameters) 
         [
             "module {",
             f"func.func private {symbol}({join(declared)}) -> i1",
-            f"attributes {{nu.otherwise = @nu.decline}} {{\n{body}",
-            f"%done = arith.constant true\nreturn %done : i1\n}} {b.location()}",
+            "attributes {nu.otherwise = @nu.decline,",
+            f"nu.parameters = [{join([quote(x) for x in names])}]}} {{\n{body}",
+            f"%done = arith.constant true\nreturn %done : i1\n}} {b.location(name)}",
             f"func.func private @nu.decline({join(typed)}) -> i1 {{",
             "%done = arith.constant false\nreturn %done : i1\n}",
             f"func.func @nu_entry({join(declared[:2])}, %words: !llvm.ptr) -> i64 {{",
@@ -300,7 +303,7 @@ def _translate_once(
     Flow(b, {}).attempt(run)
     b.place = start
     return Translation(
-        _write_module(b, function.__name__, pointer, parameters),
+        _write_module(b, function.__name__, names, pointer, parameters),
         described[0] if described else ("k", None),
         results.words,
         tuple(sorted(root for root in b.written if isinstance(root, int))),

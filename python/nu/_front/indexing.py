@@ -80,6 +80,12 @@ def wrap_index(b: Builder, position: Poly, extent: Poly, what: str) -> Poly:
     return at
 
 
+def _find_subscript(b: Builder, array: Array, axis: int, position: Poly) -> Poly:
+    if not position.is_affine and array.buffer.roots <= b.block.in_bounds:
+        return position
+    return wrap_index(b, position, array.shape[axis], f"axis {axis}")
+
+
 def count_steps(b: Builder, distance: Poly, stride: Poly) -> Poly:
     """How many positive strides start within `distance`, which is not negative."""
     if (length := stride.constant) is not None:
@@ -195,7 +201,7 @@ def _take_view(b: Builder, array: Array, items: Sequence[Any]) -> Array:
             start = Poly()
             axes.append(axis)
         else:
-            start = wrap_index(b, _to_position(b, item), axis.extent, f"axis {number}")
+            start = _find_subscript(b, array, number, _to_position(b, item))
         first.append(start)
     return Array(array.buffer, array.subscripts(first), tuple(axes))
 
@@ -229,8 +235,7 @@ class _Gather:
         del place[self.inner]
         for axis, table in zip(self.axes, self.tables, strict=True):
             position = to_poly(b, element(b, table, index[self.inner]))
-            extent = self.view.shape[axis]
-            place.insert(axis, wrap_index(b, position, extent, f"axis {axis}"))
+            place.insert(axis, _find_subscript(b, self.view, axis, position))
         return place
 
 

@@ -35,6 +35,11 @@ class Block:
         self.known: dict[Hashable, Any] = {}
         self.allocations = 0
         self.defers_errors = False
+        self.is_directed = False
+        # The memory whose subscripts from data the user has vouched for.
+        self.in_bounds: frozenset[Hashable] = (
+            parent.in_bounds if parent else frozenset()
+        )
 
     def outwards(self) -> Iterator[Block]:
         block: Block | None = self

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .arrays import SIZE_BITS, Array, Axis, Filtered, Lazy, element
 from .checks import Truth, assume, check, equal, opposite
-from .control import Action, Directive, Flow, Iteration
+from .control import Action, Flow, Iteration
 from .indexing import get_item
 from .ir import AlwaysRaisesError, Builder
 from .lists import List, StoredList, allocate_list, set_item
@@ -175,36 +174,3 @@ def collect(b: Builder, items: Iteration) -> StoredList:
     flow.loop(items, append, ["length"], "item")
     length = bounded(to_poly(b, flow.get("length")).emit(b), SIZE_BITS)
     return replace(result, array=replace(result.array, axes=(Axis(length, 0),)))
-
-
-def parse_directives(
-    b: Builder, text: str, lookup: Callable[[str], Any]
-) -> list[Directive]:
-    """Names of integers stand for their values, where a directive takes one."""
-    pattern = r"\s*([a-z_]+)\s*(?:\(([^()]*)\))?\s*"
-    if not re.fullmatch(f"(?:{pattern})*+", text):
-        raise b.refusal(
-            f"the directives {text!r}", 'write them like "parallel tile(32, 64)"'
-        )
-
-    def read(word: str) -> Poly | str:
-        if re.fullmatch(r"-?[0-9]+", word):
-            return Poly(int(word))
-        return to_poly(b, lookup(word)) if word.isidentifier() else word
-
-    directives = []
-    for name, inside in re.findall(pattern, text):
-        words = [word.strip() for word in re.split(r",|\bin\b", inside) if word.strip()]
-        if name in ("expand", "reduce", "stage", "distribute"):
-            items = [int(word) if word.isdecimal() else word for word in words]
-            directives.append(Directive(name, None, tuple(items)))
-            continue
-        values = [read(word) for word in words]
-        value = values.pop(0) if values and name in ("split", "varies") else None
-        numbers = [getattr(x, "constant", None) for x in values]
-        if isinstance(value, str) or None in numbers:
-            raise b.refusal(
-                f"the arguments of '{name}'", "write numbers, or names of constants"
-            )
-        directives.append(Directive(name, value, tuple(x or 0 for x in numbers)))
-    return directives

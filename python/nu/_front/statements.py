@@ -14,6 +14,7 @@ from .arrays import Array, free_since, mark_memory
 from .attributes import Method
 from .checks import check
 from .control import FLAGS, Iteration, NoWayOnError, Variables
+from .directives import parse_directives
 from .expressions import OPERATORS, Closure, Evaluator
 from .indexing import get_item, set_value
 from .ir import AlwaysRaisesError, Builder
@@ -367,7 +368,7 @@ class Frame(Evaluator):
 
                 self.branch(self.is_leaving(), _nothing, run, carried)
         elif isinstance(items, Nest):
-            directives = iteration.parse_directives(b, items.directives, self.lookup)
+            directives = parse_directives(self, items.directives)
 
             def descend(indices: tuple[Any, ...]) -> None:
                 depth = len(indices)
@@ -376,7 +377,7 @@ class Frame(Evaluator):
                     return
                 numbers = iteration.iterate(b, items.ranges[depth])
                 label = labels[min(depth, len(labels) - 1)]
-                own = () if depth else directives
+                own = None if depth else directives
                 self.loop(
                     numbers, lambda i: descend((*indices, i)), carried, label, own
                 )
