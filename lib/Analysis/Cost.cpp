@@ -5,6 +5,7 @@
 #include "Nu/Analysis/Legality.h"
 #include "Nu/Analysis/Ranges.h"
 #include "Nu/Analysis/Strides.h"
+#include "Nu/Dialect/RareCalls.h"
 #include "Nu/Dialect/Utils.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -81,7 +82,9 @@ double nu::getCycles(Operation *op, int64_t lanes) {
     return cycles;
   for (Region &region : op->getRegions())
     for (Operation &nested : region.getOps())
-      cycles += getCycles(&nested, lanes);
+      if (auto call = dyn_cast<LibmOp>(nested);
+          !call || !call.getCallee().starts_with(rareCalleePrefix))
+        cycles += getCycles(&nested, lanes);
   return isa<DoOp, scf::WhileOp>(op) ? cycles * typicalTripCount : cycles;
 }
 

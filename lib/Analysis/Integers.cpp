@@ -10,6 +10,28 @@
 using namespace mlir;
 using namespace mlir::nu;
 
+/// The `r = x % n` of Fortran's `modulo`: `r != 0 && (x ^ n) < 0 ? r + n : r`.
+static arith::RemSIOp matchModulo(arith::SelectOp select) {
+  using matchers::m_Val;
+  auto remainder = select.getFalseValue().getDefiningOp<arith::RemSIOp>();
+  auto both = select.getCondition().getDefiningOp<arith::AndIOp>();
+  if (!remainder || !both)
+    return nullptr;
+  auto compares = [](Value value, arith::CmpIPredicate predicate, auto left) {
+    auto test = value.getDefiningOp<arith::CmpIOp>();
+    return test && test.getPredicate() == predicate &&
+           m_Op<arith::CmpIOp>(left, m_Zero()).match(test);
+  };
+  auto x = m_Val(remainder.getLhs()), n = m_Val(remainder.getRhs());
+  bool isModulo =
+      compares(both.getLhs(), arith::CmpIPredicate::ne, m_Val(remainder)) &&
+      compares(both.getRhs(), arith::CmpIPredicate::slt,
+               m_Op<arith::XOrIOp>(x, n)) &&
+      matchPattern(select.getTrueValue(),
+                   m_Op<arith::AddIOp>(m_Val(remainder), n));
+  return isModulo ? remainder : nullptr;
+}
+
 constexpr unsigned maxDepth = 64;
 constexpr size_t maxDisjuncts = 8;
 /// Heavier dividends scatter their remainders, as in a hash. An exact model of
@@ -241,6 +263,9 @@ std::optional<Integers::Form> Integers::evaluatePiecewise(Operation *op) {
       .Case([&](arith::ShRUIOp) { return shift(false); })
       .Case([&](arith::AndIOp) { return evaluateMask(op); })
       .Case([&](arith::SelectOp select) {
+        if (arith::RemSIOp remainder = matchModulo(select))
+          if (auto form = evaluateRemainder(remainder, true, /*isModulo=*/true))
+            return form;
         return evaluateSelect(select.getCondition(),
                               {evaluateAs(select.getTrueValue(), true),
                                evaluateAs(select.getFalseValue(), true)});
@@ -297,11 +322,14 @@ Integers::evaluateQuotient(Operation *op, bool isSigned, int64_t divisor,
 }
 
 /// A remainder that `evaluateQuotient` does not model is affine where it wraps
-/// an index around a periodic boundary, and is otherwise only bounded.
-std::optional<Integers::Form> Integers::evaluateRemainder(Operation *op,
-                                                          bool isSigned) {
+/// an index around a periodic boundary, and is otherwise only bounded. With
+/// `isModulo`, only the first counts, and the dividend may be negative.
+std::optional<Integers::Form>
+Integers::evaluateRemainder(Operation *op, bool isSigned, bool isModulo) {
   Form dividend = evaluateAs(op->getOperand(0), isSigned);
   Form divisor = evaluateAs(op->getOperand(1), isSigned);
+  if (isModulo)
+    dividend.value = dividend.value + divisor.value;
   std::optional<isl::pw_aff> x = symbols.toAffine(dividend.value);
   std::optional<isl::pw_aff> n = symbols.toAffine(divisor.value);
   if (!n || symbols.varies(divisor.value))
@@ -328,6 +356,8 @@ std::optional<Integers::Form> Integers::evaluateRemainder(Operation *op,
       return derive(wrapped, {dividend, divisor}, isSigned);
     }
   }
+  if (isModulo)
+    return std::nullopt;
   // An unsigned remainder has its bounds however the dividend wraps.
   if (!isSigned)
     dividend = {};

@@ -81,7 +81,8 @@ private:
   std::optional<Form> evaluateQuotient(Operation *op, bool isSigned,
                                        int64_t divisor, bool isRemainder,
                                        bool roundsDown);
-  std::optional<Form> evaluateRemainder(Operation *op, bool isSigned);
+  std::optional<Form> evaluateRemainder(Operation *op, bool isSigned,
+                                        bool isModulo = false);
   std::optional<Form> evaluateMask(Operation *op);
   std::optional<Form> evaluateSelect(Value choice, SmallVector<Form> operands);
   Form derive(const isl::pw_aff &function, ArrayRef<Form> operands,

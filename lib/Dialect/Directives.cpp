@@ -17,6 +17,10 @@ constexpr unsigned perLoop = 10;
 constexpr unsigned maxVersions = 32;
 
 static constexpr DirectiveInfo directives[] = {
+    {"aos_to_soa", "aos_to_soa(a, ...)",
+     "Has the nest work on a copy of an array of records, with an array for "
+     "each field. It may also stand on a [declaration](Layout.md).",
+     0, 0, 1, Operands::Names},
     {"distribute", "distribute; distribute(k); distribute(in_place)",
      "Splits the body into as many loops as its dependence cycles allow, or in "
      "two after statement `k`. Scalars are expanded and overwritten values are "
@@ -40,13 +44,16 @@ static constexpr DirectiveInfo directives[] = {
      0, 1},
     {"inline", "inline",
      "Unrolls every loop of the nest completely. Each needs a constant bound "
-     "on "
-     "its number of iterations. In C it may also stand before a statement with "
-     "calls, and inlines those."},
+     "on its number of iterations. Before other statements, or with names, it "
+     "[inlines calls](Inlining.md)."},
     {"interchange", "interchange; interchange(p, ...)",
      "Swaps the outer two loops, or lists the positions of the loops, from 1, "
      "in their new order.",
      0, perLoop},
+    {"linearize", "linearize(a, ...)",
+     "Has the nest work on a copy of an array in one block without gaps, "
+     "unless it is one. It may also stand on a [declaration](Layout.md).",
+     0, 0, 1, Operands::Names},
     {"nest", "nest(h)",
      "Runs the loop as `h` equal chunks and a remainder. To later directives "
      "it "
@@ -136,6 +143,10 @@ const KernelDirectiveInfo *nu::findKernelDirective(StringRef name) {
   const auto *found =
       std::ranges::find(kernelDirectives, name, &KernelDirectiveInfo::name);
   return found == std::end(kernelDirectives) ? nullptr : found;
+}
+
+bool nu::changesLayout(StringRef name) {
+  return name == "aos_to_soa" || name == "linearize";
 }
 
 bool nu::isOptionName(StringRef name) {

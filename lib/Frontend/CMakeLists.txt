@@ -3,6 +3,7 @@ nu_library(NuFrontend
   Bailouts.cpp
   Candidate.cpp
   CheckFacts.cpp
+  CodeHash.cpp
   Complex.cpp
   CountedLoop.cpp
   DeferWriteBacks.cpp
@@ -11,8 +12,11 @@ nu_library(NuFrontend
   Effects.cpp
   Facts.cpp
   Fortran/AliasTags.cpp
+  Fortran/Assignments.cpp
+  Fortran/Descriptors.cpp
   Fortran/DoLoops.cpp
   Fortran/Markers.cpp
+  Fortran/Remainders.cpp
   Fortran/Subscripts.cpp
   Fortran/Temporaries.cpp
   FunctionObstacles.cpp
@@ -21,6 +25,7 @@ nu_library(NuFrontend
   Induction.cpp
   LastValues.cpp
   LoopInliner.cpp
+  Messenger.cpp
   NestModule.cpp
   OptimizeLoops.cpp
   Preamble.cpp
@@ -52,4 +57,8 @@ nu_library(NuFrontend
   LINK NuDialect NuTarget NuTransforms)
 
 add_subdirectory(Clang)
+add_subdirectory(Inline)
 add_subdirectory(Kernels)
+add_subdirectory(Layout)
+
+nu_library(NuRewriteModule RewriteModule.cpp LINK NuInline NuLayout)

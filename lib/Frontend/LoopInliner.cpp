@@ -41,7 +41,8 @@ static bool isFailure(BasicBlock &block) {
 
 /// Whether `call` will not be part of a loop once that is prepared.
 static bool vanishes(CallBase &call) {
-  return isComplexArithmetic(call) ||
+  return isComplexArithmetic(call) || isRemainder(call) ||
+         isSmallAssignment(call) ||
          is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
                       call.getIntrinsicID()) ||
          isFailure(*call.getParent()) ||

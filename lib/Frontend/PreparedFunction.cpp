@@ -136,6 +136,7 @@ PreparedFunction::PreparedFunction(Function &original,
   if (isFortran(*copy.getParent())) {
     weakenInlinedTags(copy, original.getName());
     rewriteDoLoops(copy);
+    expandLibraryCalls(copy);
   }
   splitComplexNumbers(copy);
   simplify(copy, manager);

@@ -356,6 +356,15 @@ static std::string getShortName(StringRef symbol) {
   return kept;
 }
 
+std::string getFunctionName(StringRef symbol, bool isInFortran) {
+  if (!isInFortran)
+    return getShortName(symbol);
+  // Procedures are `name_`, or `_QMmodulePname`.
+  return (symbol.starts_with("_Q") ? symbol.rsplit('P').second
+                                   : symbol.drop_back(symbol.ends_with("_")))
+      .str();
+}
+
 std::string describeCall(const CallBase &call) {
   if (call.isInlineAsm())
     return "it has inline assembly";
@@ -368,11 +377,9 @@ std::string describeCall(const CallBase &call) {
       return "it does input or output";
     if (name.consume_front("_FortranA"))
       return "it calls flang's library for '" + name.str() + "'";
-    // Procedures are `name_`, or `_QMmodulePname`.
-    name = name.starts_with("_Q") ? name.rsplit('P').second
-                                  : name.drop_back(name.ends_with("_"));
   }
-  return "it calls '" + getShortName(name) + "'";
+  return "it calls '" + getFunctionName(name, isFortran(*call.getModule())) +
+         "'";
 }
 
 } // namespace llvm::nu

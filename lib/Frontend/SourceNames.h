@@ -54,6 +54,9 @@ const DILocation *findUserLocation(const DILocation *loc);
 /// Whether `function` and all that it calls in this module are the library's.
 bool isAllStandardLibrary(const Function &function);
 
+/// The name in the source of the function with `symbol`.
+std::string getFunctionName(StringRef symbol, bool isInFortran);
+
 /// "it calls 'puts'".
 std::string describeCall(const CallBase &call);
 

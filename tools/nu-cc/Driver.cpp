@@ -30,6 +30,7 @@ void fail(const Twine &message) {
 static constexpr StringLiteral ownOptions[] = {
     "--nu-arch=CHIPS",
     "--nu-auto=on|off",
+    "--nu-bodies=FOLDER",
     "--nu-check-assumptions",
     "--nu-format=text|dot|svg",
     ("--nu-print=raised|scheduled|model|dependences|lattice|dataflow|cfg|calls|"

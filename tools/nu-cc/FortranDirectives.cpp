@@ -46,6 +46,7 @@ public:
 private:
   Error parseOperands(const DirectiveInfo &info, Clause clause);
   Error parseFact(StringRef text);
+  Error parseCallees(const Clause &clause);
   void start(const Twine &text) {
     calls.push_back({{FortranMarker::directive, text.str()}});
   }
@@ -123,13 +124,31 @@ Error DirectiveParser::parseFact(StringRef text) {
   return Error::success();
 }
 
+Error DirectiveParser::parseCallees(const Clause &clause) {
+  for (StringRef name : clause.arguments)
+    if (!Regex("^[a-z][a-z0-9_]*$", Regex::IgnoreCase).match(name))
+      return createStringError("'inline' takes the names of procedures");
+  calls.push_back({{FortranMarker::inlineNamed,
+                    StringRef(join(clause.arguments, " ")).lower()}});
+  return Error::success();
+}
+
 Error DirectiveParser::parse(StringRef text) {
+  if (Regex("^[ \t]*end[ \t]*inline[ \t]*$", Regex::IgnoreCase).match(text)) {
+    calls.push_back({{FortranMarker::inlineEnd}});
+    return Error::success();
+  }
   do {
     text = text.ltrim();
     Expected<Clause> clause = takeClause(text);
     if (!clause)
       return clause.takeError();
     text.consume_front(",");
+    if (clause->name == "inline" && !clause->arguments.empty()) {
+      if (Error error = parseCallees(*clause))
+        return error;
+      continue;
+    }
     if (const DirectiveInfo *info = mlir::nu::findDirective(clause->name)) {
       if (Error error = parseOperands(*info, *clause))
         return error;

@@ -66,6 +66,14 @@ FortranStatement::Role FortranStatement::getRole() const {
              : Plain;
 }
 
+bool FortranStatement::involvesModule() const {
+  StringRef words = text;
+  return kind == Code &&
+         (words.starts_with("module") || words.starts_with("submodule(") ||
+          words.starts_with("use")) &&
+         words.count('=') == words.count("=>");
+}
+
 unsigned FortranStatement::getEndLabel() const {
   StringRef rest = dropConstructName(text).drop_front(2);
   unsigned number = 0;

@@ -23,6 +23,8 @@ struct FortranStatement {
   enum Role : uint8_t { Plain, OpensDo, OpensIf, OpensOther, Else, Closes };
 
   Role getRole() const;
+  /// Whether it may be a `module`, `submodule` or `use` statement.
+  bool involvesModule() const;
   /// For a `do`, the label of the statement that ends it, or 0.
   unsigned getEndLabel() const;
 

@@ -4,9 +4,13 @@
 
 #include "FortranDirectives.h"
 
+#include "Nu/Dialect/Directives.h"
+
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
 
 #include <map>
 
@@ -25,6 +29,9 @@ public:
 
 private:
   void markDirective(const Statement &directive);
+  void markInline(const Statement &directive, StringRef names);
+  const Statement *findEndInline(const Statement &directive) const;
+  void markDeclaration(const Statement &directive, const MarkerCall &call);
   void markInclude(const Statement &statement, IncludeMarker markFile);
   void followLineMarker(const Statement &statement);
   const Statement *findCodeAfter(const Statement &statement) const;
@@ -52,7 +59,7 @@ private:
   };
   Edit &editAfter(const Statement &statement);
   std::map<const Statement *, Edit> edits;
-  SmallPtrSet<const Statement *, 8> marked, cut;
+  SmallPtrSet<const Statement *, 8> marked, cut, ended;
   bool isChanged = false;
 };
 } // namespace
@@ -187,6 +194,60 @@ bool SourceMarker::insertCutsInIf(const Statement &target) {
   return true;
 }
 
+/// The `end inline` that comes before any other `inline` with names, or null.
+const Statement *SourceMarker::findEndInline(const Statement &directive) const {
+  for (const Statement &next :
+       drop_begin(statements, &directive - statements.data() + 1)) {
+    if (next.kind != Statement::Directive)
+      continue;
+    for (const MarkerCall &call :
+         expectedToOptional(parseFortranDirectives(next.text))
+             .value_or(SmallVector<MarkerCall, 0>())) {
+      if (call.marker.kind == FortranMarker::inlineEnd)
+        return &next;
+      if (call.marker.kind == FortranMarker::inlineNamed)
+        return nullptr;
+    }
+  }
+  return nullptr;
+}
+
+void SourceMarker::markInline(const Statement &directive, StringRef names) {
+  const Statement *first = findCodeAfter(directive);
+  const Statement *last = names.empty() ? nullptr : findEndInline(directive);
+  if (last)
+    ended.insert(last);
+  else if (first && !is_contained({Statement::Else, Statement::Closes},
+                                  first->getRole()))
+    last = findEnd(*first);
+  if (!last)
+    return insertError(directive, "'inline' must stand before a statement");
+  size_t number = &directive - statements.data();
+  insertCall(directive, {{FortranMarker::inlineNamed, names.str()}}, number);
+  insertCall(*last, {{FortranMarker::inlineEnd}}, number);
+}
+
+void SourceMarker::markDeclaration(const Statement &directive,
+                                   const MarkerCall &call) {
+  for (StringRef name : drop_begin(split(call.marker.text, ' '))) {
+    if (name.contains('%'))
+      return insertError(directive, "on a declaration, '" + call.getName() +
+                                        "' takes variables, not components");
+    std::string value = FortranLayout{call.getName().str(), name.str(),
+                                      directive.firstLine + lineShift}
+                            .getValue();
+    // A unit may use modules that have the same directive on the same line.
+    uint64_t key = xxh3_64bits((sys::path::filename(path) + value).str());
+    std::string words = join(split(value, ' '), " ' // '");
+    editAfter(directive).lines +=
+        placeAt(directive.firstLine) +
+        wrap(formatv("character(*), parameter :: {0}{1:x-} = '{2}'",
+                     FortranLayout::prefix, key, words)
+                 .str());
+    isChanged = true;
+  }
+}
+
 void SourceMarker::markDirective(const Statement &directive) {
   auto calls = parseFortranDirectives(directive.text);
   if (!calls)
@@ -195,9 +256,19 @@ void SourceMarker::markDirective(const Statement &directive) {
   Statement::Role role = target ? target->getRole() : Statement::Closes;
   for (MarkerCall &call : *calls) {
     StringRef name = call.getName();
-    if (name == "inline" && role == Statement::Plain) {
-      editAfter(directive).lines += "!dir$ forceinline\n";
-      isChanged = true;
+    if (call.marker.kind == FortranMarker::inlineEnd) {
+      if (!ended.contains(&directive))
+        insertError(directive, "'end inline' follows no 'inline' with names");
+      continue;
+    }
+    bool hasCallees = call.marker.kind == FortranMarker::inlineNamed;
+    if (hasCallees || (name == "inline" && role != Statement::OpensDo)) {
+      markInline(directive, hasCallees ? call.marker.text : "");
+      continue;
+    }
+    if (mlir::nu::changesLayout(name) && role != Statement::OpensDo &&
+        name != call.marker.text) {
+      markDeclaration(directive, call);
       continue;
     }
     if (name == "distribute_if" && role == Statement::OpensIf)

@@ -9,6 +9,7 @@
 #include "MarkFortran.h"
 
 #include "Nu/Extensions/Library.h"
+#include "Nu/Frontend/FortranMarkers.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
@@ -41,6 +42,11 @@ public:
   bool hasSources = false;
   /// Also true of a source that nu-fc has preprocessed.
   bool hasMarkers = false;
+  /// Whether a source may have a module, which offers its procedures, or use
+  /// one, which may have directives.
+  bool hasModules = false;
+  SmallVector<StringRef> includeFolders;
+  StringRef moduleFolder = ".";
 
 private:
   std::optional<SourceForm> findForm(StringRef path, StringRef language) const;
@@ -50,7 +56,6 @@ private:
   std::string write(StringRef path, StringRef text, bool needsNeighbours);
 
   ArrayRef<const char *> arguments;
-  SmallVector<StringRef> includeFolders;
   std::optional<bool> isFixed;
   size_t fixedWidth = SourceForm().width;
   /// The files whose include lines are being followed.
@@ -63,9 +68,15 @@ private:
 Copies::Copies(ArrayRef<const char *> arguments) : arguments(arguments) {
   StringRef previous;
   for (StringRef argument : arguments) {
-    if (std::exchange(previous, argument) == "-I" ||
-        (argument.consume_front("-I") && !argument.empty()))
+    StringRef option = std::exchange(previous, argument);
+    auto isValueOf = [&](StringRef name) {
+      return option == name ||
+             (argument.consume_front(name) && !argument.empty());
+    };
+    if (isValueOf("-I"))
       includeFolders.push_back(argument);
+    else if (isValueOf("-J") || isValueOf("-module-dir"))
+      moduleFolder = argument;
     else if (is_contained({"-ffixed-form", "-ffree-form"}, argument))
       isFixed = argument == "-ffixed-form";
     else if (argument.consume_front("-ffixed-line-length") &&
@@ -158,7 +169,12 @@ std::optional<std::string> Copies::mark(StringRef path, SourceForm form) {
                   });
   open.pop_back();
   hasMarkers |=
-      marked || (*source)->getBuffer().contains_insensitive("nu_marker");
+      marked || (*source)->getBuffer().contains_insensitive("nu_marker") ||
+      (*source)->getBuffer().contains_insensitive(FortranLayout::prefix);
+  hasModules =
+      hasModules ||
+      any_of(scanFortran((*source)->getBuffer().ltrim("\xEF\xBB\xBF"), form),
+             std::mem_fn(&FortranStatement::involvesModule));
   if (!marked)
     return std::nullopt;
   return write(path, *marked, needsNeighbours);
@@ -215,13 +231,17 @@ static bool links(ArrayRef<const char *> arguments) {
   });
 }
 
-static void addPlugin(const Request &request, Arguments &command) {
+static void addPlugin(const Request &request, const Copies &copies,
+                      Arguments &command) {
   const char *plugin = request.findLibrary(NU_PLUGIN);
   // Loading it early makes its options known.
   command.append({save(Twine("-fpass-plugin=") + plugin), "-Xflang", "-load",
                   "-Xflang", plugin});
   for (const char *option : request.getPluginOptions())
     command.append({"-mllvm", option});
+  command.append({"-mllvm", save("-nu-module-dir=" + copies.moduleFolder)});
+  for (StringRef folder : copies.includeFolders)
+    command.append({"-mllvm", save("-nu-module-path=" + folder)});
   if (request.needsMoreDebugInfo())
     command.append({"-Xflang", "-debug-info-kind=standalone"});
 }
@@ -251,9 +271,10 @@ int main(int argc, char **argv) {
   Arguments substituted = copies.substitute();
 
   Arguments command{NU_HOST_TOOLS "/flang"};
-  if (copies.hasSources && (copies.hasMarkers || request.optimizesForSpeed ||
-                            !request.pluginOptions.empty()))
-    addPlugin(request, command);
+  if (copies.hasSources &&
+      (copies.hasMarkers || copies.hasModules || request.optimizesForSpeed ||
+       !request.pluginOptions.empty()))
+    addPlugin(request, copies, command);
   if (links(expanded))
     request.addLibraries(command);
   command.append(copies.isEmpty() ? request.passed : substituted);

@@ -1,6 +1,6 @@
 nu_library(NuPluginMain Plugin.cpp LINK NuFrontend NuPipelines)
 add_library(NuPlugin SHARED $<TARGET_OBJECTS:NuPluginMain>)
-target_link_libraries(NuPlugin PRIVATE NuFrontend NuPipelines)
+target_link_libraries(NuPlugin PRIVATE NuFrontend NuPipelines NuRewriteModule)
 
 # Apart from the pass plugin, which hosts without clang's library load too.
 nu_library(NuClangPluginMain ClangPlugin.cpp LINK NuClangFrontend)

@@ -5,6 +5,7 @@
 #include "Nu/Frontend/LowerKernels.h"
 #include "Nu/Frontend/OptimizeLoops.h"
 #include "Nu/Frontend/PrintAnalysis.h"
+#include "Nu/Frontend/RewriteModule.h"
 #include "Nu/Frontend/TrimDebugInfo.h"
 #include "Nu/Pipelines/Offload.h"
 #include "Nu/Pipelines/Pipelines.h"
@@ -104,6 +105,9 @@ static void buildLowering(mlir::OpPassManager &passes) {
 
 static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
   mlir::nu::DeviceTargets targets = getTargets();
+  bool isAutomatic = automatic == Switch::On && level.getSpeedupLevel() >= 2 &&
+                     !level.isOptimizingForSize();
+  passes.addPass(RewriteModulePass(messageHandler, isAutomatic));
   passes.addPass(LowerKernelsPass({targets, messageHandler}));
   if (usesVectorMath)
     passes.addPass(mlir::nu::AllowVectorMathPass());
@@ -121,8 +125,7 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
       .registerDialects = mlir::nu::registerNuDialects,
       .buildLowering = buildLowering,
       .showMessage = messageHandler,
-      .isAutomatic = automatic == Switch::On && level.getSpeedupLevel() >= 2 &&
-                     !level.isOptimizingForSize(),
+      .isAutomatic = isAutomatic,
       .hasDevice = targets.hasDevice(),
       .hasDeviceLibrary = targets.haveMathLibrary(),
       .checksAssumptions = checksAssumptions,

@@ -78,6 +78,10 @@ struct KernelDirectiveInfo {
 /// Null if there is none of that name.
 const KernelDirectiveInfo *findKernelDirective(StringRef name);
 
+/// Whether the directive `name` may stand on a declaration as well as on a
+/// loop.
+bool changesLayout(StringRef name);
+
 /// Whether `config` takes `name`.
 bool isOptionName(StringRef name);
 

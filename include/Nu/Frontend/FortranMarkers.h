@@ -22,7 +22,8 @@ namespace llvm::nu {
 struct FortranMarker {
   static constexpr StringLiteral prefix = "__nu_fortran_";
   static constexpr StringLiteral directive = "directive", inner = "inner",
-                                 body = "body", cut = "cut";
+                                 body = "body", cut = "cut",
+                                 inlineNamed = "inline", inlineEnd = "end";
   /// How an argument after the first is passed.
   enum Type : char { Integer = 'i', Logical = 'l', Array = 'a' };
 
@@ -48,6 +49,29 @@ struct FortranMarker {
   StringRef kind;
   std::string text;
   std::string types;
+};
+
+/// A directive on a declaration becomes a named constant of the same scope,
+/// which a module's file passes on to the units that use it:
+///
+///   character(*), parameter :: nu_layout_1f3a = 'aos_to_soa a 12'
+struct FortranLayout {
+  static constexpr StringLiteral prefix = "nu_layout_";
+
+  std::string getValue() const {
+    return directive + " " + array + " " + std::to_string(line);
+  }
+
+  static std::optional<FortranLayout> fromValue(StringRef value) {
+    SmallVector<StringRef> words(split(value, ' '));
+    unsigned line = 0;
+    if (words.size() != 3 || !to_integer(words[2], line))
+      return std::nullopt;
+    return FortranLayout{words[0].str(), words[1].str(), line};
+  }
+
+  std::string directive, array;
+  unsigned line;
 };
 
 } // namespace llvm::nu

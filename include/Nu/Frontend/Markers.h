@@ -35,6 +35,16 @@ constexpr StringLiteral end = "__nu_end";
 /// than 0 is that of a `nu.cut`.
 constexpr StringLiteral cut = "__nu_cut";
 
+/// `(number, "f g")`. Inlines the calls of those functions from here to the
+/// `inlineEnd` of that number, and those that this brings along. Without names,
+/// it inlines each call once.
+constexpr StringLiteral inlineNamed = "__nu_inline";
+constexpr StringLiteral inlineEnd = "__nu_inline_end";
+
+/// "nu-layout DIRECTIVE NAME ELEMENT_BYTES" is the annotation of a local array,
+/// and the section of a static one, which also an `extern` declaration keeps.
+constexpr StringLiteral layout = "nu-layout";
+
 //===----------------------------------------------------------------------===//
 // Explicit kernels
 //===----------------------------------------------------------------------===//

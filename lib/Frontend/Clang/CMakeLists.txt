@@ -8,6 +8,7 @@ nu_library(NuClangFrontend
   InsertMarkers.cpp
   KernelMarkers.cpp
   MarkerBuilder.cpp
+  MarkLayout.cpp
   Messages.cpp
   ParsePragma.cpp
   PragmaHandler.cpp

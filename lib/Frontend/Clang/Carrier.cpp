@@ -151,6 +151,8 @@ std::string describeMisplaced(StringRef directive) {
   std::string text = "'" + directive.str() + "' must stand before a loop";
   if (directive == "distribute_if")
     return text + ", or before an 'if' among the statements of one";
+  if (mlir::nu::changesLayout(directive))
+    return text + ", or before the declaration of the arrays that it names";
   if (directive == "assume")
     return text + ", or a condition among the statements of a block";
   return directive == "inline" ? text + " or a statement with calls" : text;

@@ -27,8 +27,8 @@ namespace clang::nu {
 
 constexpr llvm::StringLiteral carrierPrefix = "#pragma nu ";
 
-/// `inline` before calls is an `annotate` attribute with this text instead,
-/// since it may stand before a declaration.
+/// `inline` before calls is an `annotate` attribute instead, since it may stand
+/// before a declaration. Its text is this, and then the names of any callees.
 constexpr llvm::StringLiteral inlineAnnotation = "#pragma nu inline";
 
 struct Carrier {

@@ -5,15 +5,31 @@
 #include "Carrier.h"
 #include "Messages.h"
 
+#include "Nu/Frontend/Markers.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/Builtins.h"
 
 namespace clang::nu {
 
-static bool isInlineAnnotation(const Attr *attribute) {
+namespace markers = llvm::nu::markers;
+
+/// The callees that `attribute` names, if it stands for `inline`.
+static std::optional<StringRef> getCallees(const Attr *attribute) {
   const auto *annotation = dyn_cast<AnnotateAttr>(attribute);
-  return annotation && annotation->getAnnotation() == inlineAnnotation;
+  StringRef text = annotation ? annotation->getAnnotation() : "";
+  if (!text.consume_front(inlineAnnotation))
+    return std::nullopt;
+  return text.ltrim();
+}
+
+static bool isInlineAnnotation(const Attr *attribute) {
+  return getCallees(attribute).has_value();
+}
+
+static bool namesCallees(const Attr *attribute) {
+  return !getCallees(attribute).value_or("").empty();
 }
 
 template <typename Attributes>
@@ -39,7 +55,62 @@ static void collectCalls(const Stmt *statement,
     collectCalls(child, calls);
 }
 
+/// Takes the directives that name callees off `statement`.
+static llvm::SetVector<const Attr *> takeNamed(Stmt *&statement,
+                                               ASTContext &context) {
+  llvm::SetVector<const Attr *> named;
+  if (auto *declarations = dyn_cast<DeclStmt>(statement)) {
+    for (Decl *declaration : declarations->decls()) {
+      // Each variable has a copy.
+      if (named.empty())
+        named.insert_range(
+            llvm::make_filter_range(declaration->attrs(), namesCallees));
+      if (declaration->hasAttrs())
+        llvm::erase_if(declaration->getAttrs(), namesCallees);
+    }
+  } else if (auto *attributed = dyn_cast<AttributedStmt>(statement)) {
+    SmallVector<const Attr *> kept(attributed->getAttrs());
+    named.insert_range(llvm::make_filter_range(kept, namesCallees));
+    llvm::erase_if(kept, namesCallees);
+    if (kept.empty())
+      statement = attributed->getSubStmt();
+    else if (!named.empty())
+      statement = AttributedStmt::Create(context, attributed->getAttrLoc(),
+                                         kept, attributed->getSubStmt());
+  }
+  return named;
+}
+
+/// `statement` between the markers of its directives, if it has any.
+SmallVector<Stmt *> CallInliner::enclose(Stmt *statement) {
+  llvm::SetVector<const Attr *> named = takeNamed(statement, context);
+  if (named.empty())
+    return {statement};
+  SourceLocation loc = named.front()->getLocation();
+  std::string callees;
+  for (const Attr *attribute : named)
+    callees += (getCallees(attribute).value_or("") + " ").str();
+  Expr *number = builder.buildNumber(++regions, loc);
+  return {
+      builder.buildCall(markers::inlineNamed,
+                        {number, builder.buildString(callees, loc)}, loc),
+      statement,
+      builder.buildCall(markers::inlineEnd, number, statement->getEndLoc())};
+}
+
+void CallInliner::markNamed(Stmt *&statement) {
+  // A declaration must stay in its block.
+  if (!statement || isa<DeclStmt>(statement))
+    return;
+  SmallVector<Stmt *> statements;
+  for (Stmt *each : getStatements(statement))
+    statements.append(enclose(each));
+  if (statements.size() > getStatements(statement).size())
+    statement = builder.buildBlock(statements, *statement);
+}
+
 void CallInliner::rewrite(Stmt *&statement) {
+  markNamed(statement);
   const Attr *annotation = nullptr;
   SmallVector<const Attr *> attributes;
   if (auto *attributed = dyn_cast_or_null<AttributedStmt>(statement)) {
@@ -50,6 +121,9 @@ void CallInliner::rewrite(Stmt *&statement) {
                   std::not_fn(isInlineAnnotation));
     statement = attributed->getSubStmt();
   } else if (auto *declarations = dyn_cast_or_null<DeclStmt>(statement)) {
+    for (Decl *declaration : declarations->decls())
+      if (llvm::any_of(declaration->attrs(), namesCallees))
+        return;
     for (Decl *declaration : declarations->decls())
       if (const Attr *found = takeAnnotation(*declaration))
         annotation = found;

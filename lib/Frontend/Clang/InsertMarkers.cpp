@@ -42,7 +42,8 @@ class MarkerInserter : public ASTConsumer, DynamicRecursiveASTVisitor {
 public:
   explicit MarkerInserter(CompilerInstance &compiler)
       : context(compiler.getASTContext()), options(compiler.getCodeGenOpts()),
-        builder(context), inliner(context), kernels(context, builder) {}
+        builder(context), inliner(context, builder), kernels(context, builder) {
+  }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     kernels.markDeclarations({group.begin(), group.end()});
@@ -108,6 +109,11 @@ bool MarkerInserter::TraverseDecl(Decl *declaration) {
   auto *inner = dyn_cast<FunctionDecl>(declaration);
   if (!inner)
     return DynamicRecursiveASTVisitor::TraverseDecl(declaration);
+  if (inner->doesThisDeclarationHaveABody() && inner->getBody()) {
+    Stmt *body = inner->getBody();
+    inliner.markNamed(body);
+    inner->setBody(body);
+  }
   llvm::SaveAndRestore inFunction(function, inner);
   llvm::SaveAndRestore inKernel(usesKernels, isKernel(*inner));
   DynamicRecursiveASTVisitor::TraverseDecl(declaration);

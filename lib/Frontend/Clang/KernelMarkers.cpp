@@ -3,6 +3,7 @@
 #include "KernelMarkers.h"
 
 #include "AtomicUpdate.h"
+#include "MarkLayout.h"
 #include "Messages.h"
 
 #include "Nu/Dialect/Directives.h"
@@ -30,7 +31,7 @@ static SmallVector<StringRef> readWords(const Attr *attribute) {
   SmallVector<StringRef> words;
   const auto *annotation = dyn_cast<AnnotateAttr>(attribute);
   StringRef text = annotation ? annotation->getAnnotation() : "";
-  if (text != inlineAnnotation && text.consume_front(carrierPrefix))
+  if (!text.starts_with(inlineAnnotation) && text.consume_front(carrierPrefix))
     text.split(words, ' ');
   return words;
 }
@@ -127,6 +128,14 @@ std::string KernelMarker::markDeclaration(Decl &declaration,
     return function->getReturnType()->isVoidType() && !function->isVariadic()
                ? ""
                : "a kernel returns 'void', and has a fixed list of parameters";
+  }
+
+  if (mlir::nu::changesLayout(directive)) {
+    auto *variable = dyn_cast<VarDecl>(&declaration);
+    if (!variable || !llvm::is_contained(words, variable->getName()))
+      return "";
+    found.insert(variable->getName());
+    return markLayout(*variable, directive);
   }
 
   SmallVector<Decl *> variables{&declaration};

@@ -48,6 +48,7 @@ private:
   bool readExtents(Tokens tokens, StringRef word);
   bool readOptionName(Tokens tokens);
   LogicalResult parseName(Tokens tokens);
+  LogicalResult parseCallees(ArrayRef<Tokens> arguments);
   LogicalResult parseCondition(Tokens tokens);
   LogicalResult parseFact(Tokens tokens);
   LogicalResult fail(const Token &token, const Twine &text) {
@@ -122,6 +123,21 @@ LogicalResult PragmaParser::parseOperands(const DirectiveInfo &info,
       directive.expressions.push_back(argument);
     else if (failed(parseName(argument)))
       return failure();
+  }
+  return success();
+}
+
+/// `f` or `space::f`.
+LogicalResult PragmaParser::parseCallees(ArrayRef<Tokens> arguments) {
+  for (Tokens tokens : arguments) {
+    std::string name;
+    for (auto [position, token] : llvm::enumerate(tokens)) {
+      if (!token.is(position % 2 == 0 ? tok::identifier : tok::coloncolon) ||
+          tokens.size() % 2 == 0)
+        return fail(token, "'inline' takes the names of functions");
+      name += preprocessor.getSpelling(token);
+    }
+    directives.back().words.push_back(name);
   }
   return success();
 }
@@ -236,7 +252,8 @@ LogicalResult PragmaParser::parseDirective(Tokens &rest) {
 
   if (const DirectiveInfo *info = mlir::nu::findDirective(getWord(name))) {
     directives.push_back({name.getLocation(), {info->name.str()}});
-    return parseOperands(*info, arguments);
+    return info->name == "inline" ? parseCallees(arguments)
+                                  : parseOperands(*info, arguments);
   }
   if (const auto *info = mlir::nu::findKernelDirective(getWord(name))) {
     directives.push_back({name.getLocation(), {info->name.str()}});

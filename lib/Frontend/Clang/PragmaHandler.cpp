@@ -141,9 +141,10 @@ static void writeCarrier(TokenWriter &writer,
 }
 
 static void writeInlineAnnotation(Preprocessor &preprocessor,
-                                  TokenWriter &writer) {
+                                  TokenWriter &writer,
+                                  const WrittenDirective &directive) {
   // The brackets get a place of their own, at which `-pedantic` is silent.
-  SourceLocation written = writer.loc;
+  SourceLocation written = directive.loc;
   Token place;
   place.startToken();
   preprocessor.CreateString("[[", place, written, written);
@@ -160,13 +161,15 @@ static void writeInlineAnnotation(Preprocessor &preprocessor,
   writer.write({tok::coloncolon});
   writer.writeIdentifier("annotate");
   writer.write({tok::l_paren});
-  writer.writeString(inlineAnnotation);
+  writer.writeString(carrierPrefix.str() + llvm::join(directive.words, " "));
   writer.write({tok::r_paren, tok::r_square, tok::r_square});
 }
 
 using Place = mlir::nu::KernelDirectiveInfo::Place;
 
 static bool hasPlace(Place place, const WrittenDirective &directive) {
+  if (mlir::nu::changesLayout(directive.words.front()))
+    return place == Place::Declaration && directive.words.size() > 1;
   const auto *info = mlir::nu::findKernelDirective(directive.words.front());
   return info && info->place == place;
 }
@@ -265,10 +268,8 @@ static void writeDirectives(Preprocessor &preprocessor, TokenWriter &writer,
     for (const WrittenDirective &directive : directives)
       writeCarrier(writer, directive);
   } else if (directives.size() == 1 && last.words.front() == "inline" &&
-             last.expressions.empty() &&
              !next.isOneOf(tok::r_brace, tok::eof)) {
-    writer.loc = last.loc;
-    writeInlineAnnotation(preprocessor, writer);
+    writeInlineAnnotation(preprocessor, writer, last);
   } else {
     (void)emitError(preprocessor.getDiagnostics(), directives.front().loc,
                     describeMisplaced(directives.front().words.front()));
@@ -320,7 +321,16 @@ void NuPragmaHandler::HandlePragma(Preprocessor &preprocessor,
     return;
   Token next;
   preprocessor.Lex(next);
-  writeDirectives(preprocessor, writer, *directives, next);
+  if (!next.isOneOf(tok::r_brace, tok::eof))
+    llvm::erase_if(*directives, [&](const WrittenDirective &directive) {
+      bool hasCallees =
+          directive.words.front() == "inline" && directive.words.size() > 1;
+      if (hasCallees)
+        writeInlineAnnotation(preprocessor, writer, directive);
+      return hasCallees;
+    });
+  if (!directives->empty())
+    writeDirectives(preprocessor, writer, *directives, next);
   writer.tokens.push_back(next);
   writer.enter(/*expandsMacros=*/false);
 }

@@ -32,6 +32,20 @@ void weakenInlinedTags(Function &function, StringRef name);
 /// each loop compare the variable with its last value, as C would.
 void rewriteDoLoops(Function &function);
 
+/// Whether `inst` calls flang's library for `mod` or `modulo` of reals.
+bool isRemainder(const Instruction &inst);
+/// Has the loops of `function` compute those themselves, in all usual cases.
+void expandRemainders(Function &function);
+
+/// Whether `inst` calls flang's library to copy one record or a few numbers.
+bool isSmallAssignment(const Instruction &inst);
+enum class AssignmentsOf : uint8_t { SmallThings, AllRecords };
+/// Replaces such calls with loads and stores.
+void expandAssignments(Function &function, AssignmentsOf kind);
+
+/// Does both of those, and resolves the descriptors that inlining has left.
+void expandLibraryCalls(Function &function);
+
 /// Whether `counter` is that of a loop that flang made for an array expression.
 bool countsElements(const Value &counter);
 inline bool isArrayExpression(const Loop &loop) {

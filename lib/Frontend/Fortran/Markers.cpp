@@ -62,7 +62,9 @@ static void nameSource(Module &module) {
           0, MDString::get(module.getContext(), copies[at + 1]));
       file->replaceOperandWith(1, MDString::get(module.getContext(), here));
     }
-    module.setSourceFileName(getFortranPath(*file));
+    // The later units are those of imported functions.
+    if (unit == *module.debug_compile_units_begin())
+      module.setSourceFileName(getFortranPath(*file));
   }
 }
 
@@ -138,6 +140,9 @@ void MarkerTranslator::markLoop(const MarkerCall &body) {
     return other.marker.kind == FortranMarker::directive &&
            other.getNumber() == body.getNumber();
   }));
+  // The preprocessor may have removed them.
+  if (directives.empty())
+    return;
   erase_if(directives, [&](const MarkerCall &directive) {
     return !dominators.dominates(directive.call, body.call);
   });
@@ -182,6 +187,12 @@ void MarkerTranslator::run() {
       callDirective(markers::innerDirective, found);
     else if (found.marker.kind == FortranMarker::cut)
       callMarker(markers::cut, found.getNumber());
+    else if (found.marker.kind == FortranMarker::inlineNamed)
+      callMarker(
+          markers::inlineNamed,
+          {found.getNumber(), builder.CreateGlobalString(found.marker.text)});
+    else if (found.marker.kind == FortranMarker::inlineEnd)
+      callMarker(markers::inlineEnd, found.getNumber());
   }
   for (const MarkerCall &found : calls)
     found.call->eraseFromParent();

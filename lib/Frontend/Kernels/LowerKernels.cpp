@@ -209,7 +209,7 @@ PreservedAnalyses LinkKernelRuntimePass::run(Module &module,
                                              ModuleAnalysisManager &) {
   // The runtime also prints the counters of a device.
   if (none_of(ArrayRef<StringRef>{"__nu_run_kernel", "__nu_call_kernel",
-                                  "__nu_config_parse"},
+                                  "__nu_config_parse", "__nu_count_fallback"},
               [&](StringRef name) { return module.getFunction(name); }) ||
       !mlir::nu::hasRuntimeFor(module.getTargetTriple()))
     return PreservedAnalyses::all();

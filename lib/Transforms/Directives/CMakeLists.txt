@@ -1,6 +1,7 @@
 nu_library(NuDirectives
   Advice.cpp
   ApplyDirectives.cpp
+  ChangeLayout.cpp
   Counting.cpp
   Cuts.cpp
   Director.cpp

@@ -146,6 +146,11 @@ private:
   const Machine *machine;
 };
 
+/// Has the whole schedule work on a dense copy of the array `name`, or of each
+/// of its fields. A refusal that concerns no access is at `loc`.
+Refusal changeLayout(Schedule &schedule, Location loc, StringRef name,
+                     bool splitsRecords);
+
 /// Rewrites the first linear recurrence that a `reduce` names as a scan, and
 /// tells whether there was one. The director's model is then out of date.
 bool makeScan(const Director &director);

@@ -216,6 +216,9 @@ Refusal Director::honour(const Request &request) {
   SmallVector<LoopId> all = getRoots();
   if (all.empty())
     return std::nullopt;
+  if (changesLayout(request.name))
+    return changeLayout(schedule, schedule[all[0]].loc, request.names[0],
+                        request.name == "aos_to_soa");
   // Of the parts of a nest, those that lack the loops or the array are left
   // out.
   size_t depth = getDepth(request);

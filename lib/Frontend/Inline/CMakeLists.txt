@@ -1,0 +1,2 @@
+nu_library(NuInline Bodies.cpp ImportIntoLoops.cpp InlineNamed.cpp
+  LINK NuFrontend NuKernels)
