@@ -1,4 +1,4 @@
-// `aos_to_soa` and `linearize` have a nest work on dense copies.
+// `aos_to_soa` has a nest work on an array for each field.
 //
 // RUN: %same-as-loops
 // RUN: %refusals
@@ -52,20 +52,6 @@ NEST inner(int n, Particle *p, Particle *q) {
       p[i].at.x += q[i].mass * t;
 }
 
-NEST window(int n, int ld, double *a, const double *b) {
-#pragma nu linearize(a, b)
-  for (int i = 1; i < n; i++)
-    for (int j = 0; j <= i; j++)
-      a[i * ld + j] = a[(i - 1) * ld + j] + b[j];
-}
-
-NEST rows(int n, double **a) {
-#pragma nu vectorize(1, 4) linearize(a)
-  for (int i = 1; i < n; i++)
-    for (int j = 0; j < 9; j++)
-      a[i][j] += a[i - 1][j];
-}
-
 #ifdef REFUSED
 NEST refused(int n, const int *which, Particle *restrict p,
              double *restrict a) {
@@ -78,11 +64,6 @@ NEST refused(int n, const int *which, Particle *restrict p,
   for (int i = 0; i < n; i++)
     if (which[i])
       a[i] = p[i].mass; // expected-note {{whether this element is there to be}}
-#pragma nu linearize(which)
-  // expected-error@+2 {{cannot apply 'linearize(which)' to loop 'i'}}
-  // expected-note@+1 {{the nest uses no array 'which'}}
-  for (int i = 0; i < n; i++)
-    a[i] = 0;
 }
 #endif
 
@@ -90,9 +71,4 @@ void test(int n) {
   TRY(gravity(n, particles(n)));
   TRY(steps(n, particles(n)));
   TRY(inner(n, particles(n), particles(n)));
-  TRY(window(n, n + 5, doubles(n * (n + 5)), doubles(n)));
-  double *table[8];
-  for (int i = 0; i < 8; i++)
-    table[i] = doubles(9);
-  TRY(rows(n < 8 ? n : 8, table));
 }
