@@ -82,7 +82,20 @@ NEST twoPlanes(int steps, int n, float *u) {
           0.5F * (u[t % 2 * n + x - 1] + u[t % 2 * n + x + 1]);
 }
 
+// Its rows stay whole, so that the recurrence stays in a register.
+NEST sumsThenRecurrence(int steps, int n, double *u) {
+  // CHECK: [[@LINE+1]]:3: remark: optimised: tiled 't', 'y';
+  for (int t = 0; t < steps; t++)
+    for (int y = 1; y < n - 1; y++) {
+      for (int x = 1; x < n - 1; x++)
+        u[y * n + x] += u[(y - 1) * n + x + 1] + u[(y + 1) * n + x];
+      for (int x = 1; x < n - 1; x++)
+        u[y * n + x] = (u[y * n + x] + u[y * n + x - 1]) / 4;
+    }
+}
+
 void test(int n) {
+  TRY(sumsThenRecurrence(37, n, doubles(n * n)));
   TRY(copiedBack(37, n, n + 500, doubles(n * (n + 500)),
                  doubles(n * (n + 500))));
   TRY(copiedBack(3, -n, -n, doubles(n * n), doubles(n * n)));

@@ -143,6 +143,14 @@ bool nu::tileTime(Scheduler &scheduler, LoopId loop) {
       carriesValues(scheduler.schedule, profiles[0].getLoops().back()))
     return false;
 
+  // Beside another sweep, a recurrence gets no vectors, so it waits for itself
+  // and not for memory.
+  if (profiles.size() > 1 &&
+      llvm::any_of(profiles, [&](const Profile &profile) {
+        return carriesValues(scheduler.schedule, profile.getLoops().back());
+      }))
+    return false;
+
   auto tile = [&](function_ref<bool(int64_t)> makeBand) {
     SmallVector<int64_t> sizes = chooseTimeTile(scheduler, loop, dimensions);
     if (!makeBand(std::ssize(sizes)))
