@@ -324,3 +324,16 @@ def test_masks_of_another_size():
 
     for size in (5, 4, 0):
         agree(clear, numbers(5), numbers(size))
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int32])
+def test_histogram_at_its_edges(dtype):
+    def count(a, bins):
+        return np.histogram(a, bins)[0], np.histogram(a, bins, weights=a * 1.0)[0] > 0
+
+    edges = np.linspace(dtype(3), dtype(1000), 98).astype(dtype)
+    near = [edges, np.nextafter(edges, 0)[1:], np.nextafter(edges, 2000)[:-1]]
+    values = np.concatenate(near * 15).astype(dtype)
+    for bins in (1, 97):
+        agree(count, values, bins)
+    agree(count, values[:0], 97)

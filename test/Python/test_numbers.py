@@ -195,3 +195,15 @@ def test_errors_that_wait_are_never_lost():
         agree(offset, np.ones(9, np.uint8), np.array([300])), OverflowError
     )
     assert isinstance(agree(divide_and_step, np.array([3, 0])), ZeroDivisionError)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_half_powers(dtype):
+    limits = np.finfo(dtype)
+    sizes = [0, limits.smallest_subnormal, limits.tiny, 0.3, 7, limits.max, np.inf]
+    a = np.array([*sizes, *(-x for x in sizes), -0.0, np.nan], dtype)
+    found = nu.jit(lambda x: (x**1.5, x**-0.5, x**-1.5))(a)
+    with np.errstate(all="ignore"):
+        for power, exponent in zip(found, (1.5, -0.5, -1.5), strict=True):
+            np.testing.assert_allclose(power, a**exponent, rtol=2 * limits.eps)
+            assert not np.signbit(power[~np.isnan(power)]).any()

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+_BATCH = 2048
+
 
 def builtin_sum(iterable: Any, start: Any = 0) -> Any:
     for item in iterable:
@@ -228,14 +230,20 @@ def histogram(a: Any, bins: Any = 10, *, weights: Any = None) -> Any:
         amounts = np.ravel(weights)
         totals = np.zeros(bins, weights.dtype)
     scale = bins / (high - low)
-    for i in range(len(values)):
-        # Rounding may put the estimate one bin out.
-        at = min(((values[i] - low) * scale).astype(np.int64), bins - 1)
-        if values[i] < edges[at]:
-            at -= 1
-        elif at < bins - 1 and values[i] >= edges[at + 1]:
-            at += 1
-        totals[at] += 1 if weights is None else amounts[i]
+    step = (high - low) / bins
+    # Bins are found in vectors, a cacheful at a time, and then counted.
+    places = np.empty(_BATCH, np.int64)
+    for start in range(0, len(values), _BATCH):
+        count = min(_BATCH, len(values) - start)
+        for i in range(count):
+            x = values[start + i]
+            at = min(((x - low) * scale).astype(np.int64), bins - 1)
+            # Rounding may put that one bin out. These are the edges of `linspace`.
+            is_below = x < at.astype(edges.dtype) * step + low
+            is_above = x >= (at + 1).astype(edges.dtype) * step + low
+            places[i] = at - is_below + (is_above & (at < bins - 1) & ~is_below)
+        for i in range(count):
+            totals[places[i]] += 1 if weights is None else amounts[start + i]
     return totals, edges
 
 

@@ -48,6 +48,22 @@ def is_finite(b: Builder, x: Ssa) -> Ssa:
     return b.compare("olt", b.apply("math.absf", x), infinity)
 
 
+def half_power(b: Builder, x: Ssa, exponent: float) -> Ssa:
+    """`x` to the power of 1.5, -0.5 or -1.5. Vectors have roots, but no `pow`."""
+    size, infinity = b.apply("math.absf", x), real_constant(b, math.inf, x.type)
+    # Zero and infinity count as positive whatever their sign.
+    is_negative = b.apply(
+        "arith.andi",
+        b.compare("olt", x, b.zero(x.type)),
+        b.compare("olt", size, infinity),
+    )
+    root = b.apply("math.sqrt", b.select(is_negative, x, size))
+    if exponent > 0:
+        return b.apply("arith.mulf", size, root)
+    inverse = b.apply("arith.divf", real_constant(b, 1.0, x.type), root)
+    return inverse if exponent == -0.5 else b.apply("arith.divf", inverse, size)
+
+
 def _divide_with_rest(b: Builder, x: Ssa, y: Ssa) -> tuple[Ssa, Ssa]:
     zero, half, one = (real_constant(b, v, x.type) for v in (0.0, 0.5, 1.0))
     rest = b.apply("arith.remf", x, y)
