@@ -186,7 +186,7 @@ def _check_divisor(b: Builder, y: Number) -> None:
 def _real_power(b: Builder, x: Number, y: Number, kind: Kind) -> Number:
     (base,), (exponent,) = parts(b, x), parts(b, y)
     if not kind.is_python and not isinstance(y, Scalar) and y in (-1.5, -0.5, 1.5):
-        return make(kind, reals.half_power(b, base, y.real))
+        return make(kind, reals.half_power(b, base, float(y.real)))
     is_square = not isinstance(y, Scalar) and y == 2
     value = b.apply(
         *(("arith.mulf", base, base) if is_square else ("math.powf", base, exponent))
