@@ -14,8 +14,8 @@ build)
   ;;
 check)
   packages=(
-    chromium-headless-shell gcc graphviz libclang-rt-22-dev ocl-icd-libopencl1
-    pkgconf python3-venv spirv-tools
+    chromium-headless-shell gcc gfortran ghdl graphviz libclang-rt-22-dev
+    ocl-icd-libopencl1 pkgconf python3-venv spirv-tools
   )
   ;;
 bench) packages=(gcc libopenblas-dev) ;;

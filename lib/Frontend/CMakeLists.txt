@@ -10,6 +10,8 @@ nu_library(NuFrontend
   DirectedLoops.cpp
   Dispatch.cpp
   Effects.cpp
+  Export.cpp
+  ExportLoops.cpp
   Facts.cpp
   Fortran/AliasTags.cpp
   Fortran/Assignments.cpp

@@ -16,6 +16,7 @@ public:
   explicit NestModule(const OptimizeLoopsOptions &options);
 
   mlir::MLIRContext &getContext() { return context; }
+  mlir::ModuleOp getModule() { return *module; }
 
   /// Makes `body` the definition of `declaration`, which `caller` calls and
   /// whose vectors have up to `vectorBytes`.

@@ -3,6 +3,7 @@
 #include "Nu/Frontend/OptimizeLoops.h"
 
 #include "Complex.h"
+#include "Export.h"
 #include "Fortran/Fortran.h"
 #include "FunctionObstacles.h"
 #include "FunctionOptimizer.h"
@@ -41,11 +42,12 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   SmallVector<Function *> functions;
   for (Function &function : module)
     if (marked.contains(&function) ||
-        ((options.isAutomatic || hasFiles) && hasLoops(function) &&
-         !isAllStandardLibrary(function)))
+        ((options.isAutomatic || hasFiles || options.exportsLoops) &&
+         hasLoops(function) && !isAllStandardLibrary(function)))
       functions.push_back(&function);
   // A file without loops replaces the log of its last version too.
-  if (functions.empty() && !hasFiles && !misfit && options.sarifFolder.empty())
+  if (functions.empty() && !hasFiles && !misfit &&
+      options.sarifFolder.empty() && !options.exporter)
     return PreservedAnalyses::all();
 
   FunctionAnalysisManager &analyses =
@@ -67,6 +69,9 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   mlir::nu::Replay replay(module.getSourceFileName(), &nests.getContext());
   if (!options.schedule.empty())
     check(replay.read(options.schedule));
+  if (options.exportsLoops)
+    exportLoops(module, std::exchange(functions, {}), analyses,
+                nests.getModule(), options.exporter, report);
   SmallVector<std::unique_ptr<PreparedFunction>> improved;
   for (Function *function : functions) {
     if (std::optional<StringRef> reason = findAutomaticObstacle(*function);
@@ -90,10 +95,11 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   // Only now, since later functions may have had to inline the originals.
   for (std::unique_ptr<PreparedFunction> &prepared : improved)
     prepared->replaceOriginal();
-  bool needsRuntime = !improved.empty();
+  bool needsRuntime = !improved.empty() && !options.exporter;
   improved.clear();
   eraseMarkers(module);
-  nests.linkInto(module);
+  if (!options.exporter)
+    nests.linkInto(module);
   eraseUnusedComplexParts(module);
   if (needsRuntime) {
     mlir::nu::linkRuntime(module);
@@ -103,6 +109,9 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
     check(replay.checkAllUsed());
   if (!report.hasErrors && !options.writeSchedule.empty())
     check(replay.write(options.writeSchedule));
+
+  if (!report.hasErrors && options.exporter && !options.exportsLoops)
+    exportProgram(module, nests.getModule(), options.exporter, report);
 
   if (!options.sarifFolder.empty())
     if (Error error =

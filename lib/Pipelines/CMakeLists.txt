@@ -1,3 +1,4 @@
 nu_library(NuPipelines
   EmbedKernels.cpp ExplicitKernels.cpp Pipelines.cpp Residency.cpp Translate.cpp
-  LINK NuConversion NuKernels NuTarget NuTransformOps NuTransforms)
+  Text.cpp
+  LINK NuSource NuConversion NuKernels NuTarget NuTransformOps NuTransforms NuVhdl)

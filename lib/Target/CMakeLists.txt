@@ -1,6 +1,6 @@
 nu_library(NuTarget
   DeviceAtomics.cpp DeviceBackEnds.cpp DeviceCode.cpp Devices.cpp
-  Emit.cpp Machine.cpp Runtime.cpp Tools.cpp VectorMath.cpp)
+  Emit.cpp Identifiers.cpp Machine.cpp Runtime.cpp Tools.cpp VectorMath.cpp)
 target_include_directories(NuTarget PRIVATE ${PROJECT_BINARY_DIR}/runtime
   ${PROJECT_SOURCE_DIR}/runtime)
 add_dependencies(NuTarget NuRuntime)
@@ -18,3 +18,6 @@ set_source_files_properties(Emit.cpp PROPERTIES COMPILE_DEFINITIONS
   "NU_CLANG=\"${LLVM_TOOLS_BINARY_DIR}/clang\"")
 set_source_files_properties(DeviceBackEnds.cpp PROPERTIES COMPILE_DEFINITIONS
   "NU_LLD=\"${LLVM_TOOLS_BINARY_DIR}/ld.lld\";NU_LIBDEVICE=\"${NU_LIBDEVICE}\";NU_OCML=\"${NU_OCML}\"")
+
+add_subdirectory(Source)
+add_subdirectory(Vhdl)

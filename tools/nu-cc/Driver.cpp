@@ -28,6 +28,7 @@ void fail(const Twine &message) {
 /// Each goes to the plugin's option of the same name. After `=` comes a list of
 /// values, or a word in capitals that stands for any.
 static constexpr StringLiteral ownOptions[] = {
+    "--emit=c|fortran|vhdl",
     "--nu-arch=CHIPS",
     "--nu-auto=on|off",
     "--nu-bodies=FOLDER",
@@ -61,7 +62,7 @@ static bool matches(StringRef argument, StringRef option) {
 }
 
 static bool isOwnOption(StringRef argument) {
-  return argument.starts_with("--nu-");
+  return argument.starts_with("--nu-") || argument.starts_with("--emit=");
 }
 
 static bool startsWithAny(StringRef text, ArrayRef<StringRef> prefixes) {
@@ -75,6 +76,8 @@ void Request::readOwn(StringRef argument) {
          join(ArrayRef(ownOptions), ", "));
   if (argument.starts_with("--nu-target="))
     targets = argument;
+  else if (argument.consume_front("--emit="))
+    textFormat = argument;
   else if (argument.starts_with("--nu-tune"))
     tuning.push_back(save(argument));
   else {
@@ -109,6 +112,7 @@ void Request::read(StringRef argument) {
   if (is_contained({"-o", "--output"}, std::exchange(previous, argument)) ||
       path.consume_front("-o") || path.consume_front("--output=")) {
     output = path;
+    hasOutput = true;
     writesToStdout |= path == "-" || path == "/dev/stdout";
   }
   if (std::exchange(awaitsValue, false))
@@ -176,6 +180,7 @@ void Request::addLibraries(Arguments &command) const {
 
 Arguments Request::getPluginOptions() const {
   Arguments options(map_range(pluginOptions, save));
+
   if (writesToStdout)
     options.push_back("-nu-stdout-is-taken");
   if (targets != "--nu-target=cpu")
@@ -217,6 +222,24 @@ void Request::becomeTuner() const {
   become(command);
 }
 
+void Request::redirectToText() {
+  if (!tuning.empty() || is_contained(pluginOptions, "--nu-profile"))
+    fail("'--emit' cannot be combined with tuning or profiling");
+  if (!hasOutput) {
+    output = "-";
+    writesToStdout = true;
+  }
+  StringRef before;
+  for (StringRef argument : expandResponseFiles(passed))
+    if (!is_contained({"-o", "--output"}, std::exchange(before, argument)) &&
+        sys::fs::equivalent(argument, output))
+      fail("'" + output + "' is both an input and the output");
+  erase(passed, StringRef("-c"));
+  passed.append({"-S", "-emit-llvm", "-o", "/dev/null"});
+  pluginOptions.push_back(save("--nu-emit=" + textFormat));
+  pluginOptions.push_back(save("--nu-emit-to=" + output));
+}
+
 Request::Request(int argc, char **argv) : program(argv[0]) {
   for (const char *argument : ArrayRef(argv + 1, argv + argc)) {
     Arguments expanded = expandResponseFiles({argument});
@@ -232,6 +255,8 @@ Request::Request(int argc, char **argv) : program(argv[0]) {
   if (targets != "--nu-target=cpu" &&
       is_contained(pluginOptions, "--nu-vector-math"))
     fail("'--nu-vector-math' is for '--nu-target=cpu'");
+  if (!textFormat.empty())
+    redirectToText();
   if (!tuning.empty())
     becomeTuner();
   if (!optimizesForSpeed && is_contained(pluginOptions, "--nu-report"))

@@ -31,6 +31,8 @@ struct Request {
   void readOwn(StringRef argument);
   void readDebugLevel(StringRef flag);
   void checkPrinting() const;
+  /// Has the plugin write the output, and the host compiler nothing.
+  void redirectToText();
   bool needsMoreDebugInfo() const;
   /// Hands the whole command to `nu-tune`, which runs it many times.
   [[noreturn]] void becomeTuner() const;
@@ -59,6 +61,9 @@ struct Request {
   StringRef previous;
   bool writesToStdout = false;
   StringRef output = "a.out";
+  bool hasOutput = false;
+  /// The value of `--emit`.
+  StringRef textFormat;
   /// The last such option counts.
   StringRef targets = "--nu-target=cpu";
   SmallVector<StringRef> pluginOptions;

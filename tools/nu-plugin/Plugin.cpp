@@ -9,6 +9,8 @@
 #include "Nu/Frontend/TrimDebugInfo.h"
 #include "Nu/Pipelines/Offload.h"
 #include "Nu/Pipelines/Pipelines.h"
+#include "Nu/Pipelines/Text.h"
+#include "Nu/Target/Emit.h"
 #include "Nu/Target/VectorMath.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -74,6 +76,15 @@ static cl::opt<DebugInfoLevel> keptDebugInfo(
                clEnumValN(DebugInfoLevel::Lines, "lines", "line tables"),
                clEnumValN(DebugInfoLevel::Full, "full", "all of it")));
 
+using mlir::nu::TextFormat;
+static cl::opt<TextFormat>
+    textFormat("nu-emit", cl::desc("Write text, and compile nothing"),
+               cl::values(clEnumValN(TextFormat::C, "c", "C"),
+                          clEnumValN(TextFormat::Fortran, "fortran", "Fortran"),
+                          clEnumValN(TextFormat::Vhdl, "vhdl", "circuits")));
+static cl::opt<std::string> textFile("nu-emit-to", cl::init("-"),
+                                     cl::desc("Where the text goes"));
+
 static MessageHandler messageHandler;
 
 void setMessageHandler(MessageHandler handler) {
@@ -103,7 +114,20 @@ static void buildLowering(mlir::OpPassManager &passes) {
   mlir::nu::buildLowerForTargetsPipeline(passes, getTargets());
 }
 
+static void writeText(mlir::ModuleOp module, StringRef origin) {
+  std::optional<std::string> text = translateToText(module, textFormat, origin);
+  if (!text)
+    return;
+  if (Error error = writeOutput(textFile, *text, mlir::nu::OutputKind::Object))
+    mlir::emitError(mlir::UnknownLoc::get(module.getContext()),
+                    "cannot write '")
+        << textFile << "': " << toString(std::move(error));
+}
+
 static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
+  bool writesText = textFormat.getNumOccurrences() > 0;
+  if (writesText)
+    ExitOnError("nu-cc: error: ")(mlir::nu::checkTextTargets(targetNames));
   mlir::nu::DeviceTargets targets = getTargets();
   bool isAutomatic = automatic == Switch::On && level.getSpeedupLevel() >= 2 &&
                      !level.isOptimizingForSize();
@@ -136,6 +160,8 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
       .writeSchedule = writeSchedule,
       .print = stage,
       .library = &loadLibrary(),
+      .exporter = writesText ? writeText : Exporter(),
+      .exportsLoops = textFormat == TextFormat::Vhdl,
   }));
   passes.addPass(LinkKernelRuntimePass());
   passes.addPass(TrimDebugInfoPass(keptDebugInfo));

@@ -1,2 +1,2 @@
-nu_tool(nu-translate nu-translate.cpp LINK NuPipelines)
+nu_tool(nu-translate nu-translate.cpp Parse.cpp LINK NuPipelines)
 add_dependencies(nu-translate nurt)

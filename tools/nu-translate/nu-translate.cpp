@@ -1,5 +1,8 @@
-//===- nu-translate.cpp - Compiles MLIR to binaries -----------------------===//
+//===- nu-translate.cpp - Compiles MLIR to binaries or text ---------------===//
 
+#include "Parse.h"
+
+#include "Nu/Pipelines/Text.h"
 #include "Nu/Pipelines/Translate.h"
 #include "Nu/Target/Emit.h"
 #include "Nu/Transforms/UserDirectives.h"
@@ -7,6 +10,7 @@
 #include "mlir/Parser/Parser.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
@@ -18,7 +22,18 @@ namespace cl = llvm::cl;
 namespace {
 
 /// The first four are those of `OutputKind`.
-enum class Format : uint8_t { Exe, Shared, Object, LLVM, Ptx, Hsaco, Spirv };
+enum class Format : uint8_t {
+  Exe,
+  Shared,
+  Object,
+  LLVM,
+  Ptx,
+  Hsaco,
+  Spirv,
+  C,
+  Fortran,
+  Vhdl
+};
 enum class Switch : uint8_t { On, Off };
 
 struct Options {
@@ -38,7 +53,10 @@ struct Options {
                  clEnumValN(Format::LLVM, "llvm", "optimised LLVM IR"),
                  clEnumValN(Format::Ptx, "ptx", "the kernels for CUDA"),
                  clEnumValN(Format::Hsaco, "hsaco", "the kernels for HIP"),
-                 clEnumValN(Format::Spirv, "spirv", "the kernels for OpenCL")),
+                 clEnumValN(Format::Spirv, "spirv", "the kernels for OpenCL"),
+                 clEnumValN(Format::C, "c", "C with OpenMP"),
+                 clEnumValN(Format::Fortran, "fortran", "Fortran with OpenMP"),
+                 clEnumValN(Format::Vhdl, "vhdl", "a circuit for each loop")),
       cl::cat(category)};
   cl::list<std::string> chips{
       "nu-arch", cl::desc("CPU, by default the host's, and the devices' chips"),
@@ -73,75 +91,72 @@ static int fail(StringRef place, const Twine &message) {
 
 /// The device whose kernels a format holds, if it holds nothing else.
 static std::optional<DeviceKind> getKernelKind(Format format) {
-  if (format < Format::Ptx)
+  if (format < Format::Ptx || format > Format::Spirv)
     return std::nullopt;
   return format == Format::Ptx     ? DeviceKind::Cuda
          : format == Format::Hsaco ? DeviceKind::Hip
                                    : DeviceKind::OpenCL;
 }
 
-/// Reads and translates the input. Returns null after printing an error.
-static std::unique_ptr<llvm::Module>
-translate(std::unique_ptr<llvm::MemoryBuffer> input,
-          const extension::Library &library, const TranslateOptions &options,
-          const llvm::TargetMachine &target, llvm::LLVMContext &llvmContext) {
-  std::unique_ptr<MLIRContext> context = createTranslationContext();
-  useLibrary(*context, library);
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(input), llvm::SMLoc());
-  SourceMgrDiagnosticHandler printer(sources, context.get());
-  // Later errors only follow from the first.
-  bool hasFailed = false;
-  ScopedDiagnosticHandler filter(context.get(), [&](Diagnostic &diagnostic) {
-    return success(diagnostic.getSeverity() == DiagnosticSeverity::Error &&
-                   std::exchange(hasFailed, true));
-  });
-
-  OwningOpRef<ModuleOp> module =
-      parseSourceFile<ModuleOp>(sources, context.get());
-  if (!module)
-    return nullptr;
-  return translateForCpu(*module, target, options, llvmContext);
+static std::optional<TextFormat> getTextFormat(Format format) {
+  if (format < Format::C)
+    return std::nullopt;
+  return format == Format::C         ? TextFormat::C
+         : format == Format::Fortran ? TextFormat::Fortran
+                                     : TextFormat::Vhdl;
 }
 
-int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
-  Options options;
-  cl::HideUnrelatedOptions(options.category);
-  cl::ParseCommandLineOptions(argc, argv, "Nu's compiler for MLIR\n");
-  if (options.output.empty())
-    return fail("nu-translate", "name the output with -o");
-
-  llvm::Expected<DeviceTargets> devices = findDevices(
-      options.targets, options.chips, getKernelKind(options.format));
-  if (!devices)
-    return fail("nu-translate", toString(devices.takeError()));
-  auto cpu = llvm::find_if_not(options.chips, isDeviceChip);
-  auto target = createTargetMachine(options.triple,
-                                    cpu == options.chips.end() ? "" : *cpu);
-  if (!target)
-    return fail("nu-translate", toString(target.takeError()));
-  auto input = llvm::MemoryBuffer::getFileOrSTDIN(options.input);
-  if (!input)
-    return fail(options.input, "cannot read: " + input.getError().message());
-
-  extension::Library library;
-  if (auto fault = library.loadAll(options.loaded, options.schedule)) {
-    llvm::errs() << fault->toString() << '\n';
-    return EXIT_FAILURE;
+namespace {
+/// The input, and the place where its first error is printed.
+struct Input {
+  explicit Input(std::unique_ptr<llvm::MemoryBuffer> text) {
+    sources.AddNewSourceBuffer(std::move(text), llvm::SMLoc());
   }
 
+  std::unique_ptr<MLIRContext> context = createTranslationContext();
+  llvm::SourceMgr sources;
+  SourceMgrDiagnosticHandler printer{sources, context.get()};
+  bool hasFailed = false;
+  // Later errors only follow from the first.
+  ScopedDiagnosticHandler filter{
+      context.get(), [this](Diagnostic &diagnostic) {
+        return success(diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+                       std::exchange(hasFailed, true));
+      }};
+};
+} // namespace
+
+static int write(const Options &options, StringRef contents, OutputKind kind) {
+  if (llvm::Error error = writeOutput(options.output, contents, kind))
+    return fail(options.output, "cannot write: " + toString(std::move(error)));
+  return EXIT_SUCCESS;
+}
+
+static int writeText(const Options &options, Input &input,
+                     const TranslateOptions &settings,
+                     const llvm::TargetMachine &target) {
+  TextFormat format = *getTextFormat(options.format);
+  // A schedule file knows loops by the labels that they have for binaries.
+  OwningOpRef<ModuleOp> module = parseWithNames(
+      input.sources, *input.context,
+      settings.schedule.empty() && settings.writeSchedule.empty());
+  if (!module || (format != TextFormat::Vhdl &&
+                  failed(scheduleModule(*module, target, settings))))
+    return EXIT_FAILURE;
+  std::optional<std::string> text =
+      translateToText(*module, format, options.input);
+  return text ? write(options, *text, OutputKind::Object) : EXIT_FAILURE;
+}
+
+static int writeBinary(const Options &options, Input &input,
+                       TranslateOptions settings, llvm::TargetMachine &target) {
+  OwningOpRef<ModuleOp> parsed =
+      parseSourceFile<ModuleOp>(input.sources, input.context.get());
   llvm::LLVMContext context;
   SmallVector<std::string> images;
-  std::unique_ptr<llvm::Module> module = translate(
-      std::move(*input), library,
-      {.optimize = options.automatic == Switch::On,
-       .report = options.report,
-       .schedule = options.schedule,
-       .writeSchedule = options.writeSchedule,
-       .devices = *devices,
-       .observeImage = [&](StringRef code) { images.emplace_back(code); }},
-      **target, context);
+  settings.observeImage = [&](StringRef code) { images.emplace_back(code); };
+  std::unique_ptr<llvm::Module> module =
+      parsed ? translateForCpu(*parsed, target, settings, context) : nullptr;
   if (!module)
     return EXIT_FAILURE;
   bool isImage = options.format >= Format::Ptx;
@@ -155,10 +170,54 @@ int main(int argc, char **argv) {
                         ? OutputKind::Object
                         : static_cast<OutputKind>(options.format.getValue());
   llvm::Expected<std::string> contents =
-      isImage ? images.front() : compile(*module, **target, kind);
+      isImage ? images.front() : compile(*module, target, kind);
   if (!contents)
     return fail(options.input, toString(contents.takeError()));
-  if (llvm::Error error = writeOutput(options.output, *contents, kind))
-    return fail(options.output, "cannot write: " + toString(std::move(error)));
-  return EXIT_SUCCESS;
+  return write(options, *contents, kind);
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Options options;
+  cl::HideUnrelatedOptions(options.category);
+  cl::ParseCommandLineOptions(argc, argv, "Nu's compiler for MLIR\n");
+  if (options.output.empty())
+    return fail("nu-translate", "name the output with -o");
+
+  if (llvm::sys::fs::is_regular_file(options.input) &&
+      llvm::sys::fs::equivalent(options.input, options.output))
+    return fail(options.output, "this is both the input and the output");
+  bool isText = getTextFormat(options.format).has_value();
+  if (llvm::Error error =
+          isText ? checkTextTargets(options.targets) : llvm::Error::success())
+    return fail("nu-translate", toString(std::move(error)));
+
+  llvm::Expected<DeviceTargets> devices = findDevices(
+      options.targets, options.chips, getKernelKind(options.format));
+  if (!devices)
+    return fail("nu-translate", toString(devices.takeError()));
+  auto cpu = llvm::find_if_not(options.chips, isDeviceChip);
+  auto target = createTargetMachine(options.triple,
+                                    cpu == options.chips.end() ? "" : *cpu);
+  if (!target)
+    return fail("nu-translate", toString(target.takeError()));
+  auto text = llvm::MemoryBuffer::getFileOrSTDIN(options.input);
+  if (!text)
+    return fail(options.input, "cannot read: " + text.getError().message());
+
+  extension::Library library;
+  if (auto fault = library.loadAll(options.loaded, options.schedule)) {
+    llvm::errs() << fault->toString() << '\n';
+    return EXIT_FAILURE;
+  }
+
+  Input input(std::move(*text));
+  useLibrary(*input.context, library);
+  TranslateOptions settings{.optimize = options.automatic == Switch::On,
+                            .report = options.report,
+                            .schedule = options.schedule,
+                            .writeSchedule = options.writeSchedule,
+                            .devices = *devices};
+  return isText ? writeText(options, input, settings, **target)
+                : writeBinary(options, input, settings, **target);
 }

@@ -9,6 +9,7 @@
 
 namespace mlir {
 class DialectRegistry;
+class ModuleOp;
 class OpPassManager;
 namespace nu::extension {
 class Library;
@@ -19,6 +20,9 @@ namespace llvm::nu {
 
 /// The points at which a nest's MLIR can be printed.
 enum class Stage { None, Raised, Scheduled };
+
+/// Takes a module and the name of its file, and may emit errors.
+using Exporter = std::function<void(mlir::ModuleOp, StringRef)>;
 
 struct OptimizeLoopsOptions {
   /// The dialects that scheduled code needs, and its way to the LLVM dialect.
@@ -43,6 +47,11 @@ struct OptimizeLoopsOptions {
   Stage print = Stage::None;
   /// Users' definitions, which must have been declared. May be null.
   const mlir::nu::extension::Library *library = nullptr;
+  /// If set, it gets the whole program with its scheduled nests, and nothing is
+  /// left to compile.
+  Exporter exporter;
+  /// Whether it gets the loops alone instead, as they were written.
+  bool exportsLoops = false;
 };
 
 /// Raises the loop nests of a module as its front end wrote it, schedules them,

@@ -1,0 +1,202 @@
+//===- Export.cpp - A whole translation unit, back in MLIR ----------------===//
+
+#include "Export.h"
+
+#include "SourceNames.h"
+
+#include "Nu/Target/Identifiers.h"
+
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
+#include "mlir/Target/LLVMIR/Import.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+namespace llvm::nu {
+
+/// The importer keeps no names. So a call of the function with this prefix and
+/// a name gives that name to its argument.
+constexpr StringLiteral namePrefix = "nu.name.";
+
+/// Whether `function` takes or returns something other than scalars.
+static bool passesRecords(const Function &function) {
+  auto isRecord = [](Type *type) {
+    return type->isAggregateType() || type->isVectorTy();
+  };
+  return isRecord(function.getReturnType()) ||
+         any_of(function.args(), [&](const Argument &argument) {
+           return argument.hasByValAttr() || isRecord(argument.getType());
+         });
+}
+
+/// Fuses what the host's back end would, as in the nests.
+static void settleMultiplyAdds(Function &function) {
+  if (hasFusedMultiplyAdd(function))
+    return;
+  for (Instruction &inst : make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<IntrinsicInst>(&inst);
+    if (!call || call->getIntrinsicID() != Intrinsic::fmuladd)
+      continue;
+    IRBuilder<> builder(call);
+    call->replaceAllUsesWith(builder.CreateFAdd(
+        builder.CreateFMul(call->getOperand(0), call->getOperand(1)),
+        call->getOperand(2)));
+    call->eraseFromParent();
+  }
+}
+
+/// Turns variables into values, but keeps the shape of loops and functions.
+static void simplify(Module &module) {
+  for (Function &function : module) {
+    settleMultiplyAdds(function);
+    function.removeFnAttr(Attribute::OptimizeNone);
+    if (function.isDiscardableIfUnused() && passesRecords(function)) {
+      function.removeFnAttr(Attribute::NoInline);
+      function.addFnAttr(Attribute::AlwaysInline);
+    }
+  }
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager passes;
+  cantFail(builder.parsePassPipeline(
+      passes,
+      "always-inline,function(lower-expect,lower-constant-intrinsics,sroa,"
+      "early-cse,simplifycfg,instsimplify,adce,simplifycfg),globaldce"));
+  passes.run(module, modules);
+}
+
+static void markNames(Function &function) {
+  SmallVector<std::tuple<Value *, std::string, BasicBlock::iterator>> named;
+  for (Argument &argument : function.args())
+    named.emplace_back(&argument, getSourceName(&argument),
+                       function.front().begin());
+  for (Instruction &inst : instructions(function)) {
+    if (inst.getType()->isVoidTy() || inst.isTerminator() ||
+        !inst.getInsertionPointAfterDef())
+      continue;
+    // A number that is loaded has the name of its place, which is misleading.
+    std::string name = getSourceName(&inst);
+    if (inst.getType()->isPointerTy() || name == mlir::nu::makeIdentifier(name))
+      named.emplace_back(&inst, name, *inst.getInsertionPointAfterDef());
+  }
+  auto *type = FunctionType::get(Type::getVoidTy(function.getContext()),
+                                 /*isVarArg=*/true);
+  for (auto &[value, name, place] : named)
+    if (!name.empty())
+      CallInst::Create(function.getParent()->getOrInsertFunction(
+                           (namePrefix + name).str(), type),
+                       value, "", place);
+}
+
+static void applyNames(mlir::ModuleOp module) {
+  module.walk([](mlir::LLVM::CallOp call) {
+    StringRef name = call.getCallee().value_or("");
+    if (!name.consume_front(namePrefix))
+      return;
+    mlir::Value value = call.getOperand(0);
+    value.setLoc(mlir::nu::addSourceName(value.getLoc(), name));
+    call.erase();
+  });
+}
+
+/// The names that the user knows the functions by, and after them their nests.
+static StringMap<std::string> findFunctionNames(Module &module,
+                                                mlir::ModuleOp nests) {
+  StringMap<std::string> names;
+  for (Function &function : module)
+    if (DISubprogram *subprogram = function.getSubprogram())
+      names[function.getName()] =
+          subprogram->getName().take_until([](char c) { return c == '<'; });
+  for (auto nest : nests.getOps<mlir::func::FuncOp>())
+    if (std::string caller = names.lookup(nest.getName().rsplit(".nu").first);
+        !caller.empty())
+      names[nest.getName()] = caller + ".nu";
+  return names;
+}
+
+static mlir::OwningOpRef<mlir::ModuleOp> import(const Module &host,
+                                                mlir::ModuleOp nests) {
+  mlir::MLIRContext &context = *nests.getContext();
+  mlir::DialectRegistry registry;
+  mlir::registerLLVMDialectImport(registry);
+  registry.insert<mlir::DLTIDialect>();
+  context.appendDialectRegistry(registry);
+  context.loadAllAvailableDialects();
+
+  std::unique_ptr<Module> copy = CloneModule(host);
+  simplify(*copy);
+  StringMap<std::string> names = findFunctionNames(*copy, nests);
+  for (Function &function : *copy) {
+    if (!function.isDeclaration())
+      markNames(function);
+    at::deleteAll(&function);
+  }
+  stripNonLineTableDebugInfo(*copy);
+  mlir::OwningOpRef<mlir::ModuleOp> module = mlir::translateLLVMIRToModule(
+      std::move(copy), &context, /*emitExpensiveWarnings=*/false);
+  if (!module)
+    return nullptr;
+  applyNames(*module);
+
+  mlir::SymbolTable symbols(*module);
+  for (auto nest : make_early_inc_range(nests.getOps<mlir::func::FuncOp>())) {
+    if (mlir::Operation *declaration = symbols.lookup(nest.getName())) {
+      nest.setPrivate();
+      nest->moveBefore(declaration);
+      symbols.erase(declaration);
+    }
+  }
+  for (auto function : module->getOps<mlir::FunctionOpInterface>())
+    if (std::string name = names.lookup(function.getName()); !name.empty())
+      function->setLoc(mlir::nu::addSourceName(function.getLoc(), name));
+  return module;
+}
+
+void runExporter(Module &host, Report &report, mlir::MLIRContext &context,
+                 function_ref<void()> run) {
+  // The importer warns of the metadata that it drops.
+  mlir::ScopedDiagnosticHandler handler(
+      &context, [&](mlir::Diagnostic &diagnostic) {
+        auto place =
+            diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>();
+        mlir::nu::Remark remark{place ? place : diagnostic.getLocation(),
+                                diagnostic.str()};
+        if (diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error)
+          report.show(DS_Error, remark);
+        else if (diagnostic.getSeverity() == mlir::DiagnosticSeverity::Remark)
+          printReport(remark, host.getSourceFileName(), errs());
+      });
+  run();
+  for (Function &function : host) {
+    function.deleteBody();
+    function.setComdat(nullptr);
+  }
+}
+
+void exportProgram(Module &host, mlir::ModuleOp nests, const Exporter &exporter,
+                   Report &report) {
+  runExporter(host, report, *nests.getContext(), [&] {
+    if (!host.getModuleInlineAsm().empty())
+      mlir::emitError(nests.getLoc(),
+                      "cannot write this as source: it has assembly");
+    else if (host.getDataLayout().getPointerSize() != 8 ||
+             host.getDataLayout().isBigEndian())
+      mlir::emitError(
+          nests.getLoc(),
+          "source is written for little-endian 64-bit machines only");
+    else if (mlir::OwningOpRef<mlir::ModuleOp> module = import(host, nests))
+      exporter(*module, host.getSourceFileName());
+  });
+}
+
+} // namespace llvm::nu

@@ -1,0 +1,29 @@
+//===- Export.h - A whole translation unit, back in MLIR ------------------===//
+
+#ifndef NU_LIB_FRONTEND_EXPORT_H
+#define NU_LIB_FRONTEND_EXPORT_H
+
+#include "Report.h"
+
+#include "Nu/Frontend/OptimizeLoops.h"
+
+namespace llvm::nu {
+
+/// Hands `exporter` one module with all of `host` in the LLVM dialect, and with
+/// `nests` as the definitions that it lacks. Leaves `host` without code.
+void exportProgram(Module &host, mlir::ModuleOp nests, const Exporter &exporter,
+                   Report &report);
+
+/// Hands `exporter` a function for each outermost loop in those of `functions`
+/// that other files can call. It adds them to `loops`, which is empty.
+void exportLoops(Module &host, ArrayRef<Function *> functions,
+                 FunctionAnalysisManager &analyses, mlir::ModuleOp loops,
+                 const Exporter &exporter, Report &report);
+
+/// Calls `run`, shows its errors and remarks, and leaves `host` without code.
+void runExporter(Module &host, Report &report, mlir::MLIRContext &context,
+                 function_ref<void()> run);
+
+} // namespace llvm::nu
+
+#endif // NU_LIB_FRONTEND_EXPORT_H

@@ -1,0 +1,475 @@
+//===- PrintC.cpp - C11 with OpenMP ---------------------------------------===//
+
+#include "Names.h"
+#include "Printer.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::nu;
+using namespace mlir::nu::source;
+using llvm::formatv;
+using enum Binding;
+using enum Spelling::Types;
+
+constexpr StringLiteral reserved =
+    "alignas alignof asm auto bool break case char const constexpr continue "
+    "default do double else enum extern false float for goto i386 if inline "
+    "int "
+    "linux long nullptr omp_get_max_threads omp_get_thread_num register "
+    "restrict "
+    "return short signed sizeof static static_assert struct switch "
+    "thread_local "
+    "true typedef typeof typeof_unqual union unix unsigned void volatile while";
+
+// clang-format off
+constexpr Spelling spellings[] = {
+    {Code::Add, Any, "$0 + $1", Sum, Sum, Product, true},
+    {Code::Sub, Any, "$0 - $1", Sum, Sum, Product, true},
+    {Code::Mul, Any, "$0 * $1", Product, Product, Unary, true},
+    {Code::Div, Any, "$0 / $1", Product, Product, Unary, true},
+    {Code::Rem, Any, "$0 % $1", Product, Product, Unary, true},
+    {Code::Neg, Any, "-$0", Unary, Atom},
+    {Code::FloorDiv, Any, "@floor_div($0, $1)", Atom, Choice, Choice, true},
+    {Code::WrapAdd, Any, "@wrap_add($0, $1)", Atom, Choice, Choice, true},
+    {Code::WrapSub, Any, "@wrap_sub($0, $1)", Atom, Choice, Choice, true},
+    {Code::WrapMul, Any, "@wrap_mul($0, $1)", Atom, Choice, Choice, true},
+    {Code::Abs, Any, "@abs($0)"},
+    {Code::UnsignedDiv, Any, "($T)(($U)$0 / ($U)$1)", Unary, Unary},
+    {Code::UnsignedRem, Any, "($T)(($U)$0 % ($U)$1)", Unary, Unary},
+    {Code::ShiftLeft, Any, "($T)(($U)$0 << $1)", Unary, Unary},
+    {Code::ShiftRight, Any, "$0 >> $1", Bits, Unary},
+    {Code::UnsignedShiftRight, Any, "($T)(($U)$0 >> $1)", Unary, Unary},
+    {Code::And, Bools, "$0 && $1", And, Test},
+    {Code::Or, Bools, "$0 || $1", Or, Test},
+    {Code::Xor, Bools, "$0 != $1", Test, Atom},
+    {Code::And, Any, "$0 & $1", Bits, Unary, Unary, true},
+    {Code::Or, Any, "$0 | $1", Bits, Unary, Unary, true},
+    {Code::Xor, Any, "$0 ^ $1", Bits, Unary, Unary, true},
+    {Code::Not, Any, "!$0", Unary, Unary},
+    {Code::CountOnes, Any, "@count_ones($0)"},
+    {Code::LeadingZeros, Any, "@leading_zeros($0)"},
+    {Code::TrailingZeros, Any, "@trailing_zeros($0)"},
+    {Code::Min, Any, "@min($0, $1)", Atom, Choice, Choice, true},
+    {Code::Max, Any, "@max($0, $1)", Atom, Choice, Choice, true},
+    {Code::Minimum, Any, "@minimum($0, $1)"},
+    {Code::Maximum, Any, "@maximum($0, $1)"},
+    {Code::Eq, Any, "$0 == $1", Test, Sum, Sum, true},
+    {Code::Ne, Any, "$0 != $1", Test, Sum, Sum, true},
+    {Code::Lt, Any, "$0 < $1", Test, Sum, Sum, true},
+    {Code::Le, Any, "$0 <= $1", Test, Sum, Sum, true},
+    {Code::Gt, Any, "$0 > $1", Test, Sum, Sum, true},
+    {Code::Ge, Any, "$0 >= $1", Test, Sum, Sum, true},
+    {Code::UnsignedLt, Any, "($U)$0 < ($U)$1", Test, Unary, Unary, true},
+    {Code::UnsignedLe, Any, "($U)$0 <= ($U)$1", Test, Unary, Unary, true},
+    {Code::Within, Any, "@is_within($0, $1)", Atom, Choice, Choice, true},
+    {Code::ProductFits, Any, "@product_fits($0, $1)", Atom, Choice, Choice, true},
+    {Code::Select, Addresses, "$0 ? (void *)$1 : (void *)$2", Choice, Test, Unary},
+    {Code::Select, Any, "$0 ? $1 : $2", Choice, Test, Sum, true},
+    {Code::IfOrZero, Any, "$0 ? $1 : 0", Choice, Test, Sum},
+    {Code::Convert, Any, "($T)$0", Unary, Unary},
+    {Code::Truncate, Any, "($T)$0", Unary, Unary},
+    {Code::ZeroExtend, Any, "($T)($U)$0", Unary, Unary},
+    {Code::Bitcast, Any, "@reinterpret($0)"},
+    {Code::ThreadId, Any, "(int64_t)omp_get_thread_num()", Unary},
+    {Code::ThreadCount, Any, "(int64_t)omp_get_max_threads()", Unary},
+};
+
+constexpr Helper helpers[] = {
+    {"floor_div", Any, "return a / b - (a % b != 0 && (a < 0) != (b < 0));"},
+    {"wrap_add", Any, "return ($T)(($U)a + ($U)b);"},
+    {"wrap_sub", Any, "return ($T)(($U)a - ($U)b);"},
+    {"wrap_mul", Any, "return ($T)(1U * ($U)a * ($U)b);"},
+    {"abs", Any, "return a < 0 ? ($T)-($U)a : a;"},
+    {"count_ones", Any, "$T count = 0;\nfor ($U rest = a; rest != 0; rest &= rest - 1)\n"
+                        "  count++;\nreturn count;"},
+    {"leading_zeros", Any, "$T count = $B;\nfor ($U rest = a; rest != 0; rest >>= 1)\n"
+                           "  count--;\nreturn count;"},
+    {"trailing_zeros", Any, "return @count_ones(~a & (($U)a - 1));"},
+    {"min", Reals, "return (b < a) | (a != a) ? b : a;"},
+    {"max", Reals, "return (b > a) | (a != a) ? b : a;"},
+    {"min", Any, "return a < b ? a : b;"},
+    {"max", Any, "return a > b ? a : b;"},
+    {"minimum", Any, "return -@maximum(-a, -b);"},
+    {"maximum", Any, "return a > b ? a : b > a ? b : a == b && a != 0 ? a : a + b;"},
+    {"is_within", Any, "return -b <= a && a <= b;"},
+    {"product_fits", Any, "return a == -1 ? b != INT64_MIN : a == 0 || @wrap_mul(a, b) / a == b;"},
+    {"reinterpret", Reals, "union { float f32; double f64; $T to; } both = {.f$B = a};\nreturn both.to;"},
+    {"reinterpret", Any, "union { $U from; $T to; } both = {a};\nreturn both.to;"},
+};
+// clang-format on
+
+constexpr StringLiteral settings = R"(
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("fp-contract=off", "no-strict-aliasing", "no-trapping-math")
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif
+)";
+
+constexpr StringLiteral threadNumbers = R"(
+#ifdef _OPENMP
+int omp_get_max_threads(void);
+int omp_get_thread_num(void);
+#else
+#define omp_get_max_threads() 1
+#define omp_get_thread_num() 0
+#endif
+)";
+
+constexpr StringLiteral untypedPointers = R"(
+// These take and return `void *` for any pointer, unlike their own headers.
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wincompatible-library-redeclaration"
+#pragma clang diagnostic ignored "-Wbuiltin-requires-header"
+#elif defined(__GNUC__)
+#pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
+#endif
+)";
+
+namespace {
+class CPrinter : public Printer {
+public:
+  CPrinter()
+      : Printer(::spellings, ::helpers, {reserved, /*ignoresCase=*/false}) {}
+
+private:
+  using Printer::spell;
+  LogicalResult prepare(Program &program) override {
+    return chooseNames(program, identifiers, /*keepsLinkNames=*/true);
+  }
+  void printFunction(const Function &function) override;
+  void printHelper(const Instance &instance, StringRef body) override;
+  void printFile(const Program &program, StringRef origin, StringRef helperText,
+                 StringRef functionText) override;
+  StringRef spell(Scalar type) const override;
+  Text spellLeaf(const Expr *expr, bool mayBeNarrow) override;
+  std::pair<StringRef, std::string>
+  getContinuation(StringRef line) const override {
+    return {line.starts_with("#") ? " \\" : "", "    "};
+  }
+  const Spelling *findSpelling(const Expr *expr) const override;
+
+  Text spellConstant(const Expr *expr, bool mayBeNarrow);
+  std::string spellDeclaration(Scalar type, const Twine &name) const;
+  std::string spellDeclaration(const Variable &variable) const;
+  std::string spellSignature(const Function &function) const;
+  void printGlobal(const Global &global);
+  void printString(ArrayRef<const Expr *> letters);
+  void printAssignment(const Statement &statement);
+  void printLoop(const Statement &loop);
+  void printCondition(const Statement &branch, StringRef lead);
+  void printStatement(const Statement &statement);
+  void printBody(const Statements &list);
+
+  bool isInLanes = false;
+};
+} // namespace
+
+StringRef CPrinter::spell(Scalar type) const {
+  constexpr StringLiteral names[] = {"void",    "bool",    "int8_t",
+                                     "int16_t", "int32_t", "int64_t",
+                                     "float",   "double",  "void *"};
+  return names[static_cast<size_t>(type)];
+}
+
+/// Lanes cannot skip an operand, so `&&` would only make work for a compiler.
+const Spelling *CPrinter::findSpelling(const Expr *expr) const {
+  static constexpr Spelling both{Code::And, Any, "$0 & $1", Bits, Atom},
+      either{Code::Or, Any, "$0 | $1", Bits, Atom};
+  if (isInLanes && expr->type == Scalar::Bool &&
+      (expr->is(Code::And) || expr->is(Code::Or)))
+    return expr->is(Code::And) ? &both : &either;
+  return Printer::findSpelling(expr);
+}
+
+Printer::Text CPrinter::spellConstant(const Expr *expr, bool mayBeNarrow) {
+  Binding binding = expr->bits < 0 ? Unary : Atom;
+  if (expr->type == Scalar::Bool)
+    return {expr->bits ? "true" : "false"};
+  if (expr->type == Scalar::Address)
+    return {formatv("(void *){0}", expr->bits), Unary};
+  if (isReal(expr->type)) {
+    StringRef suffix = expr->type == Scalar::F32 ? "f" : "";
+    double real = getReal(expr);
+    if (std::isfinite(real))
+      return {spellDigits(expr) + suffix.str(), binding};
+    return {formatv("({0}.0{1} / 0.0{1})", (real > 0) - (real < 0), suffix)};
+  }
+  if (expr->type >= Scalar::I32 && expr->bits == Interval::of(expr->type).low)
+    return {formatv("INT{0}_MIN", 8 * getBytes(expr->type))};
+  if (expr->type == Scalar::I64 && expr->bits > INT32_MAX &&
+      llvm::isPowerOf2_64(expr->bits))
+    return {formatv("INT64_C(1) << {0}", llvm::Log2_64(expr->bits)), Bits};
+  if (expr->type == Scalar::I64 && !mayBeNarrow)
+    return {formatv("INT64_C({0})", expr->bits), binding};
+  return {std::to_string(expr->bits), binding};
+}
+
+static bool isSingle(const Variable &variable) {
+  return variable.kind == Variable::Array && variable.size == 1;
+}
+
+Printer::Text CPrinter::spellLeaf(const Expr *expr, bool mayBeNarrow) {
+  if (expr->is(Code::Constant))
+    return spellConstant(expr, mayBeNarrow);
+  if (expr->is(Code::FunctionAddress))
+    return {"(void *)" + expr->function->name, Unary};
+  if (expr->is(Code::Call)) {
+    auto arguments =
+        llvm::map_to_vector(expr->operands, [&](const Expr *argument) {
+          return spell(argument, Choice, !expr->function->isVariadic);
+        });
+    return {expr->function->name + "(" + llvm::join(arguments, ", ") + ")"};
+  }
+  const Variable &variable = *expr->variable;
+  if (expr->is(Code::Variable) ||
+      (expr->is(Code::Element) && isSingle(variable)))
+    return {variable.name};
+  if (expr->is(Code::Element))
+    return {variable.name + "[" + spellValue((*expr)[0]) + "]"};
+  Text start = isSingle(variable) ? Text{"&" + variable.name, Unary}
+                                  : Text{variable.name};
+  if ((*expr)[0]->isConstant(0))
+    return start;
+  return {start.text + " + " + spell((*expr)[0], Product, true), Sum};
+}
+
+std::string CPrinter::spellDeclaration(Scalar type, const Twine &name) const {
+  return (spell(type) + (type == Scalar::Address ? "" : " ") + name).str();
+}
+
+std::string CPrinter::spellDeclaration(const Variable &variable) const {
+  if (variable.kind == Variable::Pointer)
+    return spellDeclaration(
+        variable.type,
+        (variable.isApart && variable.isDeclared ? "*restrict " : "*") +
+            variable.name);
+  if (variable.kind == Variable::Plain || isSingle(variable))
+    return spellDeclaration(variable.type, variable.name);
+  return spellDeclaration(
+      variable.type, variable.name + "[" +
+                         (variable.size ? std::to_string(variable.size) : "") +
+                         "]");
+}
+
+std::string CPrinter::spellSignature(const Function &function) const {
+  SmallVector<std::string> parameters;
+  for (const Variable *parameter : function.parameters)
+    parameters.push_back(function.isDefined ? spellDeclaration(*parameter)
+                                            : spell(parameter->type).str());
+  if (function.linkName == "main" && parameters.size() >= 2)
+    parameters[1] = "char **" + function.parameters[1]->name;
+  if (function.isVariadic && !parameters.empty())
+    parameters.push_back("...");
+  if (!function.isVariadic && parameters.empty())
+    parameters.push_back("void");
+  return (function.linkName.empty() ? "static " : "") +
+         spellDeclaration(function.result, function.name + "(" +
+                                               llvm::join(parameters, ", ") +
+                                               ")");
+}
+
+void CPrinter::printAssignment(const Statement &statement) {
+  const Expr *target = statement.target, *value = statement.value;
+  if (!target || target->variable->isIgnored)
+    return line(spell(value) + ";");
+  std::string left =
+      statement.declares ? spellDeclaration(*target->variable) : spell(target);
+  if (target->is(Code::Variable) &&
+      target->variable->kind == Variable::Pointer &&
+      value->is(Code::AddressOf) &&
+      value->variable->type != target->variable->type)
+    return line(left + " = (void *)" + spell(value, Unary) + ";");
+
+  constexpr std::pair<Code, char> updates[] = {
+      {Code::Add, '+'}, {Code::Sub, '-'}, {Code::Mul, '*'}, {Code::Div, '/'},
+      {Code::And, '&'}, {Code::Or, '|'},  {Code::Xor, '^'}};
+  const auto *update = llvm::find_if(updates, [&](auto entry) {
+    return value->is(entry.first) && (*value)[0] == target;
+  });
+  bool isUpdate = update != std::end(updates);
+  if (statement.sharing == Statement::Atomic)
+    line(isUpdate ? "#pragma omp atomic" : "#pragma omp critical(nu_update)");
+  if (isUpdate)
+    line(left + " " + Twine(update->second) + "= " + spellValue((*value)[1]) +
+         ";");
+  else
+    line(left + " = " + spellValue(value) + ";");
+}
+
+void CPrinter::printLoop(const Statement &loop) {
+  std::string clauses;
+  if (loop.sharing == Statement::Lanes) {
+    for (const Variable *sum : findReductions(loop))
+      clauses += " reduction(|: " + sum->name + ")";
+    line("#pragma omp simd" + clauses);
+  } else if (loop.sharing == Statement::Threads) {
+    if (isUneven(loop))
+      clauses += " schedule(guided)";
+    if (loop.work && !loop.work->isConstant(1))
+      clauses += " if (" + spell(loop.work) + ")";
+    line("#pragma omp parallel for" + clauses);
+  }
+  llvm::SaveAndRestore lanes(isInLanes, loop.sharing == Statement::Lanes);
+  const Variable &index = *loop.target->variable;
+  std::string step = loop.step == 1    ? "++"
+                     : loop.step == -1 ? "--"
+                                       : " += " + std::to_string(loop.step);
+  line(formatv("for ({0} = {1}; {2} {3} {4}; {2}{5}) {{",
+               spellDeclaration(index), spellValue(loop.first), index.name,
+               loop.step > 0 ? '<' : '>', spell(loop.value, Sum, true), step));
+  printBody(loop.body);
+  line("}");
+}
+
+void CPrinter::printCondition(const Statement &branch, StringRef lead) {
+  line(lead + "if (" + spell(branch.value) + ") {");
+  printBody(branch.body);
+  if (branch.orElse.size() == 1 && branch.orElse[0].kind == Statement::If)
+    return printCondition(branch.orElse[0], "} else ");
+  if (!branch.orElse.empty()) {
+    line("} else {");
+    printBody(branch.orElse);
+  }
+  line("}");
+}
+
+void CPrinter::printStatement(const Statement &statement) {
+  switch (statement.kind) {
+  case Statement::Declare: {
+    const Variable &variable = *statement.target->variable;
+    bool isArray = variable.kind == Variable::Array && !isSingle(variable);
+    return line(spellDeclaration(variable) + (!isArray ? " = 0;"
+                                              : variable.startsAsZero
+                                                  ? " = {0};"
+                                                  : ";"));
+  }
+  case Statement::Assign:
+    return printAssignment(statement);
+  case Statement::If:
+    return printCondition(statement, "");
+  case Statement::For:
+    return printLoop(statement);
+  case Statement::While:
+    line(statement.value ? "while (" + spell(statement.value) + ") {"
+                         : "for (;;) {");
+    printBody(statement.body);
+    return line("}");
+  case Statement::Break:
+    return line("break;");
+  case Statement::Continue:
+    return line("continue;");
+  case Statement::Jump:
+    return line("goto next" + Twine(statement.label) + ";");
+  case Statement::Label:
+    return line("next" + Twine(statement.label) + ":;");
+  case Statement::Return:
+    return line(statement.value ? "return " + spellValue(statement.value) + ";"
+                                : "return;");
+  }
+}
+
+void CPrinter::printBody(const Statements &list) {
+  indented([&] {
+    for (const Statement &statement : list)
+      printStatement(statement);
+  });
+}
+
+void CPrinter::printFunction(const Function &function) {
+  line("");
+  line(spellSignature(function) + " {");
+  printBody(function.body);
+  line("}");
+}
+
+void CPrinter::printHelper(const Instance &instance, StringRef body) {
+  StringRef type = spell(instance.type);
+  line(formatv("static inline {0} {1}({2} a{3}) {{", spell(instance.result),
+               instance.name, type,
+               instance.arity == 2 ? (", " + type + " b").str() : ""));
+  for (StringRef statement : llvm::split(body, '\n'))
+    line("  " + statement);
+  line("}");
+}
+
+void CPrinter::printString(ArrayRef<const Expr *> letters) {
+  constexpr size_t perLine = 64;
+  for (auto [position, letter] : llvm::enumerate(letters)) {
+    auto c = static_cast<unsigned char>(letter->bits);
+    if (position % perLine == 0)
+      output += position ? "\"\n    \"" : " \"";
+    if (c == '\n')
+      output += "\\n";
+    else if (llvm::isPrint(c))
+      output += std::string(StringRef("\"\\?").contains(c), '\\') +
+                static_cast<char>(c);
+    else
+      output += formatv("\\{0}{1}{2}", c / 64, c / 8 % 8, c % 8);
+  }
+  output += "\";\n";
+}
+
+void CPrinter::printGlobal(const Global &global) {
+  const Variable &variable = *global.variable;
+  // Nothing is `const`, since the pointers to it are not.
+  std::string start = (global.linkName.empty() ? "static "
+                       : global.isDefined      ? ""
+                                               : "extern ") +
+                      spellDeclaration(variable);
+  if (global.contents.empty())
+    return line(start + ";");
+  if (variable.type == Scalar::I8 &&
+      static_cast<int64_t>(global.contents.size()) < variable.size) {
+    output += start + " =";
+    return printString(global.contents);
+  }
+  std::string cells = llvm::join(
+      llvm::map_range(global.contents,
+                      [&](const Expr *cell) { return spellValue(cell); }),
+      ", ");
+  line(start + " = " + (isSingle(variable) ? cells : "{" + cells + "}") + ";");
+}
+
+void CPrinter::printFile(const Program &program, StringRef origin,
+                         StringRef helperText, StringRef functionText) {
+  output += formatv("// Written by Nu from {0}. Build it with:\n"
+                    "// -O3 -march=native -fopenmp -ffp-contract=off "
+                    "-fno-strict-aliasing -fno-math-errno\n",
+                    makeComment(origin));
+  output += settings;
+  if (usesThreadNumbers)
+    output += threadNumbers;
+  if (llvm::any_of(program.functions, [](const Function *function) {
+        return !function->isDefined &&
+               !llvm::is_contained({"aligned_alloc", "free"},
+                                   StringRef(function->name)) &&
+               (function->result == Scalar::Address ||
+                llvm::any_of(function->parameters, [](Variable *parameter) {
+                  return parameter->type == Scalar::Address;
+                }));
+      }))
+    output += untypedPointers;
+  line("");
+  for (bool isDefined : {false, true})
+    for (const Function *function : program.functions)
+      if (function->isDefined == isDefined)
+        line(spellSignature(*function) + ";");
+  if (!program.globals.empty())
+    line("");
+  for (const Global *global : program.globals)
+    printGlobal(*global);
+  if (!helperText.empty())
+    line("");
+  output += helperText;
+  output += functionText;
+}
+
+std::unique_ptr<Printer> source::createCPrinter() {
+  return std::make_unique<CPrinter>();
+}

@@ -1,0 +1,180 @@
+//===- TranslateLanes.cpp - Operations that move values between lanes -----===//
+
+#include "Translator.h"
+
+using namespace mlir;
+using namespace mlir::nu;
+using namespace mlir::nu::source;
+
+const Expr *Translator::getLane(Value vector, int64_t lane) {
+  Parts parts = getParts(vector);
+  return parts.size() > 1 ? parts[lane]
+                          : exprs.inLane(parts[0], exprs.getIndex(lane));
+}
+
+/// One expression for lanes that are equal, or constants in equal steps.
+const Expr *Translator::findRamp(ArrayRef<const Expr *> lanes) {
+  if (llvm::all_equal(lanes))
+    return lanes[0];
+  Scalar type = lanes[0]->type;
+  Wide step = Wide{lanes[1]->bits} - lanes[0]->bits;
+  for (auto [position, lane] : llvm::enumerate(lanes))
+    if (!isInteger(type) ||
+        !lane->isConstant(lanes[0]->bits + step * Wide(position)))
+      return nullptr;
+  if (!Interval::of(type).contains({0, Wide(lanes.size())}))
+    return nullptr;
+  const Expr *lane = exprs.convert(exprs.getLane(lanes.size()), type);
+  return exprs.get(
+      Code::WrapAdd,
+      exprs.get(Code::WrapMul, exprs.getConstant(type, step), lane), lanes[0]);
+}
+
+/// Puts scalars into the lanes of a vector.
+const Expr *Translator::gather(ArrayRef<const Expr *> lanes) {
+  const Expr *vector = addTemporary(lanes[0]->type, lanes.size(), "");
+  for (auto [position, lane] : llvm::enumerate(lanes))
+    assign(exprs.inLane(vector, exprs.getIndex(position)), lane);
+  return vector;
+}
+
+/// If the lanes take turns among some vectors, as in a transposition, writes
+/// those into one array. Compilers turn that loop back into shuffles.
+const Expr *Translator::findInterleaving(ArrayRef<Pick> wanted) {
+  SetVector<Value> sources;
+  for (const Pick &pick : wanted)
+    sources.insert(pick.vector);
+  auto count = static_cast<int64_t>(sources.size());
+  int64_t first = wanted[0].lane, lanes = getLanes(sources[0].getType());
+  for (auto [position, pick] : llvm::enumerate(wanted))
+    if (pick.vector != sources[position % count] ||
+        pick.lane != first + static_cast<int64_t>(position) / count ||
+        getLanes(pick.vector.getType()) != lanes)
+      return nullptr;
+
+  auto rows = llvm::map_to_vector(sources, [&](Value row) { return get(row); });
+  std::pair key(exprs.getCall(&interleaving, rows), lanes);
+  const Expr *tile = known.lookup(key);
+  if (!tile) {
+    known.insert(key,
+                 tile = addTemporary(rows[0]->type, count * lanes, "tile"));
+    for (auto [position, row] : llvm::enumerate(rows)) {
+      Linear index(exprs.getIndex(position));
+      index.add(exprs.getLaneIndex(lanes), count);
+      assign(exprs.getElement(tile->variable, exprs.get(index)), row, lanes);
+    }
+  }
+  return exprs.getElement(tile->variable,
+                          exprs.get(Code::Add, exprs.getIndex(first * count),
+                                    exprs.getLaneIndex(wanted.size())));
+}
+
+/// Only the last of a chain of shuffles moves anything.
+void Translator::translateShuffle(vector::ShuffleOp shuffle) {
+  int64_t split = getLanes(shuffle.getV1().getType());
+  SmallVector<Pick> wanted;
+  for (int64_t lane : shuffle.getMask()) {
+    Pick pick = lane < split ? Pick{shuffle.getV1(), std::max<int64_t>(lane, 0)}
+                             : Pick{shuffle.getV2(), lane - split};
+    auto earlier = picks.find(pick.vector);
+    wanted.push_back(earlier == picks.end() ? pick
+                                            : earlier->second[pick.lane]);
+  }
+  picks[shuffle] = wanted;
+  if (llvm::all_of(shuffle->getUsers(), llvm::IsaPred<vector::ShuffleOp>))
+    return;
+
+  const Expr *result = nullptr;
+  auto positions = llvm::map_to_vector(
+      wanted, [&](Pick pick) { return exprs.getIndex(pick.lane); });
+  if (llvm::any_of(wanted,
+                   [&](Pick pick) { return pick.vector != wanted[0].vector; }))
+    result = findInterleaving(wanted);
+  else if (const Expr *ramp = findRamp(positions))
+    result = exprs.inLane(get(wanted[0].vector), ramp);
+  if (!result)
+    result = gather(llvm::map_to_vector(
+        wanted, [&](Pick pick) { return getLane(pick.vector, pick.lane); }));
+  values[shuffle] = {result};
+}
+
+void Translator::translateReduction(vector::ReductionOp reduction) {
+  using enum vector::CombiningKind;
+  Scalar type = getScalar(reduction.getType());
+  constexpr std::pair<vector::CombiningKind, Code> operators[] = {
+      {AND, Code::And},          {OR, Code::Or},           {XOR, Code::Xor},
+      {ADD, Code::Add},          {MUL, Code::Mul},         {MINSI, Code::Min},
+      {MAXSI, Code::Max},        {MINNUMF, Code::Min},     {MAXNUMF, Code::Max},
+      {MINIMUMF, Code::Minimum}, {MAXIMUMF, Code::Maximum}};
+  const auto *found = llvm::find_if(operators, [&](auto entry) {
+    return entry.first == reduction.getKind();
+  });
+  if (found == std::end(operators) ||
+      (type == Scalar::Bool && found->second < Code::And) ||
+      (type == Scalar::Bool && found->second > Code::Xor))
+    return refuse("it has a reduction of an unusual kind");
+  Code op = found->second;
+  if (isInteger(type) && op <= Code::Mul)
+    op = op == Code::Add ? Code::WrapAdd : Code::WrapMul;
+
+  Value vector = reduction.getVector();
+  int64_t lanes = getLanes(vector.getType());
+  const Expr *total = reduction.getAcc() ? get(reduction.getAcc()) : nullptr;
+  if (type == Scalar::Bool && op == Code::Or && !total &&
+      getParts(vector).size() == 1) {
+    total = addTemporary(Scalar::I32, 0, "any");
+    const Expr *zero = exprs.getConstant(Scalar::I32, 0);
+    assign(total, zero);
+    assign(total,
+           exprs.get(Code::Or, total, exprs.convert(get(vector), Scalar::I32)),
+           lanes);
+    return define(reduction, exprs.get(Code::Ne, total, zero));
+  }
+  for (int64_t lane = 0; lane < lanes; ++lane)
+    total = total ? simplify(exprs.get(op, total, getLane(vector, lane)))
+                  : getLane(vector, lane);
+  define(reduction, total);
+}
+
+bool Translator::translateLanes(Operation *op) {
+  auto getAll = [&](Value vector) {
+    Parts parts;
+    for (int64_t lane : llvm::seq(getLanes(vector.getType())))
+      parts.push_back(getLane(vector, lane));
+    return parts;
+  };
+  if (auto shuffle = dyn_cast<vector::ShuffleOp>(op)) {
+    translateShuffle(shuffle);
+  } else if (auto reduction = dyn_cast<vector::ReductionOp>(op)) {
+    translateReduction(reduction);
+  } else if (auto spread = dyn_cast<vector::BroadcastOp>(op)) {
+    define(spread, get(spread.getSource()));
+  } else if (auto step = dyn_cast<vector::StepOp>(op)) {
+    define(step, exprs.getLaneIndex(getLanes(step.getType())));
+  } else if (auto list = dyn_cast<vector::FromElementsOp>(op)) {
+    auto parts = llvm::map_to_vector<1>(list.getElements(),
+                                        [&](Value lane) { return get(lane); });
+    bool isLoaded = llvm::all_of(parts, [](const Expr *lane) {
+      return lookThrough(lane)->is(Code::Element);
+    });
+    values[list] = isLoaded ? Parts{gather(parts)} : parts;
+  } else if (auto extract = dyn_cast<vector::ExtractOp>(op);
+             extract && extract.getNumIndices() == 1) {
+    define(extract,
+           extract.hasDynamicPosition()
+               ? exprs.inLane(get(extract.getSource()),
+                              get(extract.getDynamicPosition()[0]))
+               : getLane(extract.getSource(),
+                         std::max<int64_t>(extract.getStaticPosition()[0], 0)));
+  } else if (auto insert = dyn_cast<vector::InsertOp>(op);
+             insert && insert.getNumIndices() == 1 &&
+             !insert.hasDynamicPosition()) {
+    Parts parts = getAll(insert.getDest());
+    parts[std::max<int64_t>(insert.getStaticPosition()[0], 0)] =
+        get(insert.getValueToStore());
+    values[insert] = parts;
+  } else {
+    return false;
+  }
+  return true;
+}
