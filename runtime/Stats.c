@@ -1,10 +1,11 @@
 //===- Stats.c - The counters behind NU_STATS -----------------------------===//
 
+#include "Device/Abi.h"
 #include "Linux.h"
 #include "Runtime.h"
 
 /// Null unless the program links libnurt.
-[[gnu::weak]] void __nu_take_device_counts(int64_t counts[3]);
+[[gnu::weak]] void __nu_take_device_counts(NuCounts *counts);
 
 static _Atomic long launches, fallbacks;
 
@@ -45,13 +46,17 @@ void __nu_probe(uint64_t nest, uint64_t ticks, uint64_t hash) {
   if (printed || !wantsStats())
     return;
   printed = true;
-  int64_t device[3] = {};
+  NuCounts device = {};
   if (__nu_take_device_counts)
-    __nu_take_device_counts(device);
-  char line[160];
-  int length = snprintf(
-      line, sizeof line,
-      "nu: launches=%ld to_device=%ld to_host=%ld fallbacks=%ld messages=0\n",
-      launches + device[0], device[1], device[2], fallbacks);
+    __nu_take_device_counts(&device);
+  char ranks[80] = "", line[256];
+  if (device.messages)
+    snprintf(ranks, sizeof ranks, " between_ranks=%ld commands=%ld",
+             device.bytesBetweenRanks, device.commandBytes);
+  int length = snprintf(line, sizeof line,
+                        "nu: launches=%ld to_device=%ld to_host=%ld "
+                        "fallbacks=%ld messages=%ld%s\n",
+                        launches + device.launches, device.bytesToDevice,
+                        device.bytesToHost, fallbacks, device.messages, ranks);
   systemCall(SysWrite, 2, (long)line, length);
 }

@@ -15,7 +15,7 @@ build)
 check)
   packages=(
     chromium-headless-shell gcc gfortran ghdl graphviz libclang-rt-22-dev
-    ocl-icd-libopencl1 pkgconf python3-venv spirv-tools
+    ocl-icd-libopencl1 openmpi-bin pkgconf python3-venv spirv-tools
   )
   ;;
 bench) packages=(gcc libopenblas-dev) ;;

@@ -84,6 +84,34 @@ static Refusal checkStatement(const Statement &statement) {
   return checkOperations(statement, checkOperation);
 }
 
+/// Ranks do not wait for each other within a kernel. That is legal if the loop
+/// that they share could run in parallel around all of it.
+static Refusal checkSpread(const Schedule &schedule, LoopId root, LoopId loop) {
+  Location loc = schedule[loop].loc;
+  if (!llvm::is_contained(schedule.getSpine(root), loop))
+    return Remark{loc, llvm::formatv("loop '{0}' does not hold all of loop '{1}'",
+                                     schedule[loop].label,
+                                     schedule[root].label)};
+  Node node = schedule.getNode(root);
+  unsigned level = schedule.getNode(loop).getLevel();
+  Schedule trial = schedule;
+  LoopId outer = trial.addLoop(schedule[loop].name, loc);
+  trial[outer].isParallel = true;
+  for (Leaf &leaf : trial.getLeaves(node))
+    leaf.levels.insert(leaf.levels.begin() + node.getLevel(),
+                       {outer, leaf.levels[level].time});
+  if (Refusal refusal = findViolation(trial, trial.getNode(outer)))
+    return refusal;
+  // Only then are there partial results for the host to combine.
+  if (loop == root && schedule[loop].isParallel)
+    return std::nullopt;
+  for (const Leaf &leaf : trial.getLeaves(node))
+    if (carriesReduction(trial, leaf, node.getLevel()))
+      return Remark{loc, "ranks share a reduction only along the kernel's own "
+                         "loop, and only if that is parallel"};
+  return std::nullopt;
+}
+
 static Refusal checkLoops(const Schedule &schedule, const Leaf &leaf) {
   bool isFirst = true;
   for (auto [position, level] : llvm::enumerate(leaf.levels)) {
@@ -92,8 +120,13 @@ static Refusal checkLoops(const Schedule &schedule, const Leaf &leaf) {
       return Remark{loop.loc,
                     llvm::formatv("loop '{0}' {1}", loop.label, reason)};
     };
-    if (!loop.groupSize && loop.isParallel)
-      return refuse("is shared among threads");
+    // Within its kernel, a rank is a CPU like any other.
+    if (loop.spread && isFirst)
+      return &leaf == &schedule.leaves[schedule.getNode(level.loop).begin]
+                 ? checkSpread(schedule, level.loop, *loop.spread)
+                 : std::nullopt;
+    if (loop.spread || (!loop.groupSize && loop.isParallel))
+      return refuse(loop.spread ? "is spread over ranks" : "is shared among threads");
     if (!loop.groupSize)
       continue;
     if (loop.unrollFactor > 1 || loop.chunks > 1)

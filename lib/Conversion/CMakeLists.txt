@@ -14,11 +14,13 @@ nu_library(NuConversion
   LibmToLLVM/LibmToLLVM.cpp
   LowerAffine/LowerAffine.cpp
   MemoryToLLVM/MemoryToLLVM.cpp
+  NuToGPU/Captures.cpp
   NuToGPU/Errors.cpp
   NuToGPU/GridsToThreads.cpp
   NuToGPU/KernelsToLLVM.cpp
   NuToGPU/NuToGPU.cpp
   NuToGPU/Outline.cpp
+  NuToGPU/OutlineForRanks.cpp
   NuToRuntime/NuToRuntime.cpp
   NuToSCF/NuToSCF.cpp
   UpstreamToLLVM/UpstreamToLLVM.cpp

@@ -25,6 +25,15 @@ std::optional<std::string> nu::checkGroupSizes(ArrayRef<int64_t> sizes) {
 LogicalResult GridOp::verifyRegions() {
   if (std::optional<std::string> fault = checkGroupSizes(getGroupSizes()))
     return emitError(*fault);
+  if (getRanges()) {
+    Type index = IndexType::get(getContext());
+    if (getExtents().size() != 1 || getGroupSizes() != ArrayRef<int64_t>{1} ||
+        getSharedBytes() ||
+        !llvm::equal(getBody()->getArgumentTypes(), ArrayRef{index, index}))
+      return emitOpError("with ranges needs one extent, groups of one, and one "
+                         "region that takes two indices");
+    return success();
+  }
   if (getExtents().size() != getGroupSizes().size() ||
       !llvm::equal(getBody()->getArgumentTypes(), getExtents().getTypes()))
     return emitOpError("needs one group size and one index for each extent");

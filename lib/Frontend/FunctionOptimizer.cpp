@@ -49,6 +49,7 @@ public:
                 .getValueAsString())) {
     machine.hasDevice = options.hasDevice;
     machine.hasDeviceLibrary = options.hasDeviceLibrary;
+    machine.hasRanks = options.hasRanks;
   }
 
   /// Returns whether the function was changed.

@@ -73,9 +73,24 @@ OwningOpRef<ModuleOp> EmbedKernels::compile(ModuleOp kernels) {
       /*dropDICompositeTypeElements=*/false, /*loadAllDialects=*/false);
 }
 
+/// Declarations of the kernels that stay in `host`. Null if there are none.
+static OwningOpRef<ModuleOp> declareRankKernels(ModuleOp host) {
+  OwningOpRef<ModuleOp> kernels;
+  for (auto entry : host.getOps<LLVM::LLVMFuncOp>()) {
+    if (!entry->removeAttr(rankKernelAttrName))
+      continue;
+    if (!kernels)
+      kernels = ModuleOp::create(entry.getLoc());
+    auto builder = OpBuilder::atBlockEnd(kernels->getBody());
+    LLVM::LLVMFuncOp::create(builder, entry.getLoc(), entry.getName(),
+                             entry.getFunctionType());
+  }
+  return kernels;
+}
+
 void EmbedKernels::runOnOperation() {
   ModuleOp host = getOperation();
-  OwningOpRef<ModuleOp> kernels = extractKernels(host);
+  OwningOpRef<ModuleOp> kernels = targets.areRankThreads() ? declareRankKernels(host) : extractKernels(host);
   if (!kernels)
     return;
   OwningOpRef<ModuleOp> data = compile(*kernels);
@@ -92,7 +107,7 @@ void nu::buildLowerForTargetsPipeline(OpPassManager &passes,
   if (targets.hasDevice()) {
     // Affine operations are valid only in their scope, which outlining changes.
     passes.addPass(createLowerAffinePass());
-    passes.addPass(createNuToGPUPass({targets.includesCpu}));
+    passes.addPass(createNuToGPUPass({targets.includesCpu, targets.areRankThreads()}));
     passes.addPass(std::make_unique<EmbedKernels>(targets, observe));
   }
   buildLowerToLLVMPipeline(passes);

@@ -53,8 +53,21 @@ mlir::nu::embedKernels(Module &host, const Module &kernels,
                                           /*AddNull=*/false)),
          builder.getInt64(image->size())}));
   }
+  if (targets.areRankThreads()) {
+    SmallVector<Constant *> entries;
+    for (const Function &kernel : kernels)
+      entries.append(
+          {addString(kernel.getName()),
+           cast<Constant>(host.getOrInsertFunction(kernel.getName(),
+                                                   kernel.getFunctionType())
+                              .getCallee())});
+    images.push_back(ConstantStruct::getAnon(
+        {builder.getInt64(NuTargetMpi), null,
+         add(ConstantStruct::getAnon(entries)),
+         builder.getInt64(kernels.size() * sizeof(NuRankKernel))}));
+  }
   for (const Function &kernel : kernels)
-    if (!kernel.isDeclaration())
+    if (kernel.isDeclaration() == targets.areRankThreads())
       descriptions.push_back(ConstantStruct::getAnon(
           {addString(kernel.getName()),
            addString(kernel.getFnAttribute(placeholders::location)

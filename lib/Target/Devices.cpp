@@ -81,7 +81,16 @@ Expected<DeviceTargets>
 mlir::nu::parseDeviceTargets(ArrayRef<std::string> names,
                              ArrayRef<std::string> chips) {
   DeviceTargets targets;
-  for (const std::string &name : names) {
+  for (StringRef name : names) {
+    if (name == "mpi" || name.starts_with("mpi+")) {
+      if (any_of(names.drop_front(), [](StringRef other) { return other != "cpu"; }))
+        return createStringError("'mpi' must be the first target, and only "
+                                 "'cpu' may follow; for a GPU on each rank, "
+                                 "write 'mpi+cuda'");
+      targets.usesRanks = true;
+      if (!name.consume_front("mpi+"))
+        continue;
+    }
     if (targets.includesCpu)
       return createStringError("'cpu' is always present, so it must be the "
                                "last target");
@@ -93,7 +102,7 @@ mlir::nu::parseDeviceTargets(ArrayRef<std::string> names,
                 [&](const DeviceBackEnd &each) { return each.name == name; });
     if (backEnd == getDeviceBackEnds().end())
       return createStringError("unknown target '" + name +
-                               "'; Nu has cpu, cuda, hip and opencl");
+                               "'; Nu has cpu, cuda, hip, opencl and mpi");
     if (Error error = addImages(*backEnd, chips, targets))
       return error;
   }

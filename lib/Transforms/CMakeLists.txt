@@ -32,6 +32,7 @@ nu_library(NuPrimitives
   Sink.cpp
   Skew.cpp
   Split.cpp
+  Spread.cpp
   Stage.cpp
   StatementEditor.cpp
   Step.cpp

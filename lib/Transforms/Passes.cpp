@@ -34,7 +34,7 @@ LogicalResult nu::optimizeRegions(Operation *root,
   Machine machine{options.vectorBytes,     options.vectorRegisters,
                   options.hasMaskedAccess, options.l1Bytes,
                   options.l2Bytes,         options.hasDevice,
-                  options.hasDeviceLibrary};
+                  options.hasDeviceLibrary, options.hasRanks};
   if (failed(verifyMachine(machine, root->getLoc())))
     return failure();
   auto isRefused = [](const Refusal &refusal) {
@@ -82,7 +82,7 @@ struct Optimize : nu::impl::OptimizePassBase<Optimize> {
     if (failed(optimizeRegions(getOperation(),
                                {vectorBytes, vectorRegisters, hasMaskedAccess,
                                 l1Bytes, l2Bytes, isAutomatic, report, schedule,
-                                writeSchedule, hasDevice, hasDeviceLibrary})))
+                                writeSchedule, hasDevice, hasDeviceLibrary, hasRanks})))
       signalPassFailure();
   }
 };

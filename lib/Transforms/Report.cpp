@@ -10,7 +10,7 @@ using namespace mlir::nu;
 
 static bool hasThreads(const Schedule &schedule, const Leaf &leaf) {
   return llvm::any_of(leaf.levels, [&](const Level &level) {
-    return schedule[level.loop].isParallel;
+    return schedule[level.loop].isParallel || schedule[level.loop].spread;
   });
 }
 
@@ -25,7 +25,7 @@ namespace {
 
 /// The loops and arrays of a nest that each kind of step has reached.
 struct Summary {
-  SetVector<StringRef> tiled, packed, interleaved, vectorised, threaded, grid;
+  SetVector<StringRef> tiled, packed, interleaved, vectorised, threaded, grid, spread;
 
   void add(const Schedule &schedule, const Leaf &leaf);
   std::string toString() const;
@@ -42,8 +42,11 @@ void Summary::add(const Schedule &schedule, const Leaf &leaf) {
   };
   for (const Level &level : leaf.levels) {
     StringRef name = getName(level.loop);
-    if (schedule[level.loop].isParallel)
-      (schedule[level.loop].groupSize ? grid : threaded).insert(name);
+    const Loop &loop = schedule[level.loop];
+    if (loop.spread)
+      spread.insert(getName(*loop.spread));
+    if (loop.isParallel)
+      (loop.groupSize && !loop.spread ? grid : threaded).insert(name);
     for (const Array *array : schedule[level.loop].staged)
       packed.insert(array->name);
   }
@@ -63,6 +66,7 @@ std::string Summary::toString() const {
   describe("vectorised", vectorised);
   describe("threads on", threaded);
   describe("a kernel over", grid);
+  describe("ranks on", spread);
   return llvm::join(parts, "; ");
 }
 

@@ -103,6 +103,10 @@ static Refusal callSplit(const Call &call) {
                call.numbers[1]);
 }
 
+static Refusal callSpread(const Call &call) {
+  return spread(call.schedule, call.loops.front(), call.loops.back());
+}
+
 static Refusal callTile(const Call &call) {
   return tile(call.schedule, call.loops, call.numbers);
 }
@@ -145,6 +149,7 @@ static constexpr Signature signatures[] = {
     {Primitive::Skew, "skew", callSkew, 1, 1, -maxNumber, Subject::Loop},
     {Primitive::Split, "split", callSplit, 1, 1, -maxNumber,
      Subject::OptionalLoop},
+    {Primitive::Spread, "spread", callSpread, 1, 0, 0, Subject::OptionalLoop},
     onArray<stage>(Primitive::Stage, "stage"),
     onAnyArray<substitute>(Primitive::Substitute, "substitute"),
     {Primitive::Tile, "tile", callTile, -1, -1, 0},
@@ -187,7 +192,7 @@ static size_t countNumbers(const Step &step, const Signature &signature) {
       (step.primitive == Primitive::Fuse && step.numbers.empty()))
     return step.numbers.size();
   return signature.numbers +
-         (signature.subject == Subject::OptionalLoop && !step.name.empty());
+         (step.primitive == Primitive::Split && !step.name.empty());
 }
 
 static Refusal checkArguments(const Step &step, Location loc) {

@@ -3,6 +3,8 @@
 #include "Device/Launch.h"
 #include "Device/Piece.h"
 #include "Device/Session.h"
+#include "Device/Support.h"
+#include "Mpi/Job.h"
 
 #include <atomic>
 #include <cerrno>
@@ -139,11 +141,23 @@ void __nu_device_launch(const NuLaunch *launch) {
   waitAtExit();
 }
 
-void __nu_take_device_counts(int64_t counts[3]) {
+void __nu_check_scratch(const void *scratch) {
+  if (!scratch)
+    fail("there is no memory for a kernel's scratch");
+}
+
+void __nu_take_device_counts(NuCounts *counts) {
   Session session;
-  const Counters &now = session->memory.counters;
-  Counters before = std::exchange(session->atReport, now);
-  counts[0] = now.launches - before.launches;
-  counts[1] = now.bytesToDevice - before.bytesToDevice;
-  counts[2] = now.bytesToHost - before.bytesToHost;
+  const Counters &counters = session->memory.counters;
+  MessageCounts sent = getMessageCounts();
+  NuCounts now = {counters.launches, counters.bytesToDevice,
+                  counters.bytesToHost, sent.messages,
+                  counters.bytesBetweenRanks, sent.commandBytes};
+  NuCounts before = std::exchange(session->atReport, now);
+  *counts = {now.launches - before.launches,
+             now.bytesToDevice - before.bytesToDevice,
+             now.bytesToHost - before.bytesToHost,
+             now.messages - before.messages,
+             now.bytesBetweenRanks - before.bytesBetweenRanks,
+             now.commandBytes - before.commandBytes};
 }

@@ -33,16 +33,16 @@
 extern "C" {
 #endif
 
-enum { NuAbiVersion = 1 };
+enum { NuAbiVersion = 2 };
 
 //===----------------------------------------------------------------------===//
 // Kernels
 //===----------------------------------------------------------------------===//
 
-enum { NuTargetCuda, NuTargetHip, NuTargetOpenCL };
+enum { NuTargetCuda, NuTargetHip, NuTargetOpenCL, NuTargetMpi };
 
-/// All kernels of a module, compiled for one target: PTX, an AMD code object or
-/// SPIR-V.
+/// All kernels of a module, compiled for one target: PTX, an AMD code object,
+/// SPIR-V, or for `NuTargetMpi` an array of `NuRankKernel`.
 typedef struct {
   int64_t target;
   /// Such as "gfx90a"; may be null. A device takes the first image of its
@@ -52,6 +52,22 @@ typedef struct {
   /// PTX needs no terminating zero.
   int64_t bytes;
 } NuImage;
+
+/// A function of the program, for the threads of a rank. It runs the groups
+/// from `begin` up to `end` along the launch's `splitDimension`, and takes a
+/// kernel's parameters in a word each. It reports errors in `errno`.
+typedef struct {
+  const char *symbol;
+  void (*run)(const uint64_t *parameters, int64_t begin, int64_t end);
+} NuRankKernel;
+
+/// Ends the program if such a function has got null for its scratch.
+void __nu_check_scratch(const void *scratch);
+
+/// Comes before the program's constructors. Under `mpirun`, it returns only on
+/// rank 0. The ranks run the code of `target`: on a device each, or for
+/// `NuTargetMpi` on their `threads`.
+void __nu_join_ranks(int64_t target, int64_t threads);
 
 enum { NuKernelUsesDoubles = 1 };
 
@@ -202,9 +218,13 @@ typedef struct {
 /// Whether a nest is to launch its kernels, given where its data is now.
 int64_t __nu_repays(const NuEstimate *estimate);
 
-/// For the line that runtime/Stats.c prints: the launches, the bytes to devices
-/// and the bytes to the host, since the last call.
-void __nu_take_device_counts(int64_t counts[3]);
+typedef struct {
+  int64_t launches, bytesToDevice, bytesToHost;
+  int64_t messages, bytesBetweenRanks, commandBytes;
+} NuCounts;
+
+/// For the line that runtime/Stats.c prints: the counts since the last call.
+void __nu_take_device_counts(NuCounts *counts);
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@
 
 #include "Device/Session.h"
 #include "Device/Support.h"
+#include "Mpi/Job.h"
 
 using namespace nurt;
 
@@ -95,12 +96,16 @@ static double getTotal(Memory &memory, NuCounter counter) {
     memory.finish();
     counters.timesKernels = true;
     return counters.deviceSeconds;
+  case NuBytesBetweenRanks:
+    return counters.bytesBetweenRanks;
+  case NuMessages:
+    return getMessageCounts().messages;
   }
   fail("there is no counter number %d", counter);
 }
 
 /// Guarded by the session's lock.
-static double totalsAtReset[NuDeviceSeconds + 1];
+static double totalsAtReset[NuMessages + 1];
 
 double nu_counter(NuCounter counter) {
   Session session;

@@ -3,6 +3,7 @@
 #include "Device/Devices.h"
 
 #include "Device/Support.h"
+#include "Mpi/Job.h"
 
 #include <algorithm>
 #include <cinttypes>
@@ -14,7 +15,7 @@ static constexpr struct {
   const char *name;
   Discovery (*discover)();
 } drivers[TargetCount] = {
-    {"cuda", discoverCuda}, {"hip", discoverHip}, {"opencl", discoverOpenCL}};
+    {"cuda", discoverCuda}, {"hip", discoverHip}, {"opencl", discoverOpenCL}, {"mpi", discoverMpi}};
 
 const char *nurt::getTargetName(int64_t target) { return drivers[target].name; }
 
@@ -65,6 +66,9 @@ Device &Devices::get(int64_t index) {
 }
 
 void Devices::markInherited() {
+  for (int target = 0; target < TargetCount; ++target)
+    for (const auto &rank : getRanks(target))
+      rank->isInherited = true;
   for (std::optional<Discovery> &found : discoveries)
     if (found)
       for (auto &device : found->devices)
@@ -119,10 +123,17 @@ std::vector<Device *> Devices::getChosen(const NuModule &module) {
       fail("NU_DEVICE=%s: %s\nnote: nu-devices lists the devices", list,
            problem.c_str());
   }
-  if (choice->empty())
-    for (const NuImage &image : getImages(module))
-      if (const auto &found = discover(image.target).devices; !found.empty())
-        return {found.front().get()};
+  for (const NuImage &image : getImages(module)) {
+    if (!choice->empty())
+      break;
+    std::vector<Device *> ranks;
+    for (const auto &rank : getRanks(image.target))
+      ranks.push_back(rank.get());
+    if (!ranks.empty())
+      return ranks;
+    if (const auto &found = discover(image.target).devices; !found.empty())
+      return {found.front().get()};
+  }
 
   std::vector<Device *> usable = chosen;
   std::erase_if(usable, [&](const Device *device) {

@@ -9,7 +9,7 @@
 
 namespace nurt {
 
-enum { TargetCount = NuTargetOpenCL + 1 };
+enum { TargetCount = NuTargetMpi + 1 };
 
 /// As `--nu-target` spells it.
 const char *getTargetName(int64_t target);

@@ -27,11 +27,7 @@ using DeviceMemory = struct OpaqueMemory *;
 using Program = struct OpaqueProgram *;
 using Function = struct OpaqueFunction *;
 
-struct DeviceInfo {
-  int64_t target = 0;
-  /// Such as "cuda:0".
-  std::string id;
-  std::string name;
+struct DeviceLimits {
   int64_t computeUnits = 0;
   int64_t memoryBytes = 0;
   int64_t maxAllocationBytes = 0;
@@ -45,6 +41,15 @@ struct DeviceInfo {
   bool hasDoubles = true;
 };
 
+struct DeviceInfo : DeviceLimits {
+  int64_t target = 0;
+  /// Such as "cuda:0".
+  std::string id;
+  std::string name;
+  /// Ranks copy from each other, and not through the host.
+  bool isRank = false;
+};
+
 /// The value of one kernel parameter.
 struct Argument {
   uint64_t bits;
@@ -56,6 +61,9 @@ struct Dispatch {
   Extents groups, groupSize;
   int64_t groupMemoryBytes;
   std::span<Argument> arguments;
+  /// The launch's, which tell what each slice of the groups touches.
+  std::span<const NuBuffer> buffers;
+  int64_t splitDimension;
   /// Whether it counts towards `takeKernelSeconds`.
   bool isTimed;
 };
@@ -86,6 +94,9 @@ public:
   virtual void enqueue(const Dispatch &dispatch) = 0;
   virtual void enqueueCopy(DeviceMemory to, size_t toOffset, DeviceMemory from,
                            size_t fromOffset, size_t bytes) = 0;
+  /// Only between ranks. The copy takes its place in both queues.
+  virtual void enqueueFetch(DeviceMemory, size_t, Device & /*peer*/,
+                            DeviceMemory, size_t, size_t /*bytes*/) {}
   /// Waits until the queue is empty.
   virtual void finish() = 0;
   /// The time of the timed kernels since the last call. Follows `finish`.
@@ -112,6 +123,7 @@ struct Discovery {
 Discovery discoverCuda();
 Discovery discoverHip();
 Discovery discoverOpenCL();
+Discovery discoverMpi();
 
 /// Advice that holds for more than one driver.
 inline constexpr char adviceOnMemory[] =

@@ -32,6 +32,13 @@ bool nurt::isReadable(Interval interval) {
 
 void nurt::unmapPages(Interval pages) { munmap(pages.data(), pages.size()); }
 
+void nurt::clearPages(Interval interval) {
+  uintptr_t page = getPageBytes();
+  Interval pages = {(interval.begin + page - 1) & -page, interval.end & -page};
+  if (!pages.empty())
+    madvise(pages.data(), pages.size(), MADV_DONTNEED);
+}
+
 static void protect(Interval pages, int access) {
   if (mprotect(pages.data(), pages.size(), access))
     fail("cannot change the protection of %zu bytes at %p: %s\n"

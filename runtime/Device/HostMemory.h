@@ -51,6 +51,8 @@ bool isReadable(Interval interval);
 /// Zeroed pages, which take no memory until they are touched.
 Interval mapPages(size_t bytes);
 void unmapPages(Interval pages);
+/// Frees the memory of the whole pages within such an interval.
+void clearPages(Interval interval);
 
 } // namespace nurt
 

@@ -60,3 +60,9 @@ bool IntervalSet::overlaps(Interval interval) const {
   auto member = findAfter(interval.begin);
   return member != members.end() && member->overlaps(interval);
 }
+
+bool IntervalSet::contains(Interval interval) const {
+  auto member = findAfter(interval.begin);
+  return interval.empty() ||
+         (member != members.end() && member->contains(interval));
+}

@@ -51,6 +51,7 @@ public:
   std::vector<Interval> getPresent(Interval interval) const;
   std::vector<Interval> getAbsent(Interval interval) const;
   bool overlaps(Interval interval) const;
+  bool contains(Interval interval) const;
 
 private:
   /// The first member that ends after `address`.

@@ -1,13 +1,14 @@
 //===- Launch.cpp - Run a launch, in as many pieces as it takes -----------===//
 //
 // Each piece fetches what it needs and invalidates what it writes, as a launch
-// of its own would. So however a grid is cut, the pieces see each other's
-// writes, and the cut decides only how much of their work overlaps.
+// of its own would. Pieces that write apart do so side by side: all fetch before
+// any runs, so that none waits for a neighbour's kernel.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Device/Launch.h"
 
+#include "Device/Peers.h"
 #include "Device/Piece.h"
 #include "Device/Support.h"
 
@@ -25,14 +26,18 @@ public:
         next(begin), end(end), maxSlices(end - begin) {}
 
   bool isDone() const { return next == end; }
-  void runNextPiece();
+  Mirror &getMirror() const { return mirror; }
+
+  /// The steps for each piece, in order.
+  Piece placeNextPiece();
+  void provide(const Piece &piece);
+  void run(const Piece &piece, std::vector<Memory::Write> &writes);
+  void makeRoomAfter(const Piece &piece);
 
 private:
-  Piece placeNextPiece();
   int64_t countStreamedSlices() const;
   [[noreturn]] void failWithoutRoom(const Piece &piece) const;
   std::vector<Argument> getArguments(const Piece &piece);
-  void provide(const Piece &piece);
   Ticket dispatch(const Piece &piece);
 
   const NuLaunch &launch;
@@ -83,8 +88,13 @@ Piece Share::placeNextPiece() {
         });
       });
     bool fits = mirror.fitsIn(piece.needs, mirror.queue.getCapacity());
-    if (fits && mirror.place(piece.needs))
+    if (fits && mirror.isRank() && !isStreamed)
+      for (Interval need : piece.needs)
+        memory.placeWithMargins(mirror, need);
+    if (fits && mirror.place(piece.needs)) {
+      next = piece.end;
       return piece;
+    }
 
     maxSlices = piece.end - piece.begin;
     if (maxSlices == 1)
@@ -141,7 +151,7 @@ Ticket Share::dispatch(const Piece &piece) {
       arguments.end()[axis - 3] = {static_cast<uint64_t>(start[axis]), 8};
     }
     return mirror.queue.launch(
-        {kernel.function, groups, size, launch.groupMemoryBytes, arguments});
+        {kernel.function, groups, size, launch.groupMemoryBytes, arguments, std::span(launch.buffers, launch.bufferCount), launch.splitDimension});
   };
   Ticket ticket = 0;
   for (int64_t z = first[2]; z < last[2]; z += most[2])
@@ -167,10 +177,7 @@ void Share::provide(const Piece &piece) {
                    !isStreamed && use.reads.size() <= 2 * largestWithGaps);
 }
 
-void Share::runNextPiece() {
-  Piece piece = placeNextPiece();
-  next = piece.end;
-  provide(piece);
+void Share::run(const Piece &piece, std::vector<Memory::Write> &writes) {
 
   // A streamed piece is uploaded while the one before it runs, and runs while
   // that one is downloaded.
@@ -182,13 +189,53 @@ void Share::runNextPiece() {
       continue;
     Block &block = mirror.find(use.getHull().begin).block;
     block.lastUse = ticket;
-    if (!use.writes.empty())
+    if (!use.writes.empty()) {
       block.lastWrite = ticket;
-    memory.deviceWrites(mirror, use.writes, use.hasGaps);
+      writes.push_back({&mirror, use.writes, use.hasGaps});
+    }
   }
+}
+
+void Share::makeRoomAfter(const Piece &piece) {
   if (isStreamed)
     mirror.evictIf(
         [&](Interval range) { return !overlapsAny(range, piece.needs); });
+}
+
+/// Passes among the ranks what all of their pieces read.
+static void shareCommonReads(std::span<Share> shares,
+                             std::span<const Piece> pieces) {
+  if (shares.size() < 3 || !shares[0].getMirror().isRank())
+    return;
+  std::vector<Mirror *> ranks;
+  for (Share &share : shares)
+    ranks.push_back(&share.getMirror());
+  for (size_t buffer = 0; buffer < pieces[0].uses.size(); ++buffer) {
+    Interval common = Interval::everything();
+    for (const Piece &piece : pieces)
+      common = common.intersect(piece.uses[buffer].reads);
+    shareAmong(ranks, common);
+  }
+}
+
+static void runNextPieces(std::span<Share> shares, Memory &memory) {
+  std::vector<Piece> pieces;
+  pieces.reserve(shares.size());
+  for (Share &share : shares)
+    pieces.push_back(share.placeNextPiece());
+  // First what the ranks have, and then what the first has got from the host.
+  shareCommonReads(shares, pieces);
+  shares[0].provide(pieces[0]);
+  shareCommonReads(shares, pieces);
+  for (size_t index = 1; index < shares.size(); ++index)
+    shares[index].provide(pieces[index]);
+
+  std::vector<Memory::Write> writes;
+  for (size_t index = 0; index < shares.size(); ++index)
+    shares[index].run(pieces[index], writes);
+  memory.devicesWrite(writes);
+  for (size_t index = 0; index < shares.size(); ++index)
+    shares[index].makeRoomAfter(pieces[index]);
 }
 
 void nurt::run(const NuLaunch &launch, std::span<Device *const> devices,
@@ -196,6 +243,10 @@ void nurt::run(const NuLaunch &launch, std::span<Device *const> devices,
   int64_t slices = countSlices(launch);
   int64_t count =
       areWritesApart(launch) ? std::min(std::ssize(devices), slices) : 1;
+  // A device keeps its part of the arrays, whichever way a loop runs.
+  bool isBackwards =
+      std::ranges::any_of(std::span(launch.buffers, launch.bufferCount),
+                          [](const NuBuffer &buffer) { return buffer.writes.step < 0; });
   std::vector<Share> shares;
   for (int64_t index = 0; index < count; ++index) {
     Mirror &mirror = memory.getMirror(*devices[index]);
@@ -203,14 +254,22 @@ void nurt::run(const NuLaunch &launch, std::span<Device *const> devices,
     // Before the arrays fill the device.
     if (setsErrno(launch))
       memory.errors.get(mirror.queue);
+    int64_t place = isBackwards ? count - 1 - index : index;
     shares.emplace_back(launch, kernels.get(launch, *devices[index]), memory,
-                        mirror, slices * index / count,
-                        slices * (index + 1) / count);
+                        mirror, slices * place / count,
+                        slices * (place + 1) / count);
   }
   ++memory.counters.launches;
   // In turn, so that devices that stream work side by side.
-  while (!std::ranges::all_of(shares, &Share::isDone))
-    for (Share &share : shares)
-      if (!share.isDone())
-        share.runNextPiece();
+  size_t width = count > 1 && doWritesOverlap(launch) ? 1 : shares.size();
+  while (!shares.empty()) {
+    for (size_t first = 0; first < shares.size(); first += width)
+      runNextPieces(std::span(shares).subspan(
+                        first, std::min(width, shares.size() - first)),
+                    memory);
+    std::vector<Share> unfinished;
+    std::ranges::remove_copy_if(shares, std::back_inserter(unfinished),
+                                &Share::isDone);
+    shares = std::move(unfinished);
+  }
 }

@@ -2,15 +2,15 @@
 
 #include "Device/Memory.h"
 
+#include "Device/Peers.h"
 #include "Device/Support.h"
 
 using namespace nurt;
 
 Mirror &Memory::getMirror(Device &device) {
-  for (Mirror &mirror : mirrors)
-    if (&mirror.queue.getDevice() == &device)
-      return mirror;
-  return mirrors.emplace_back(device, host, counters);
+  auto [entry, isNew] = positions.try_emplace(&device, mirrors.size());
+  return isNew ? mirrors.emplace_back(device, host, counters)
+               : mirrors[entry->second];
 }
 
 void Memory::finish() {
@@ -19,6 +19,10 @@ void Memory::finish() {
 }
 
 void Memory::provide(Mirror &mirror, Interval interval, bool keepsOriginals) {
+  if (mirror.isRank())
+    for (Interval missing : mirror.current.getAbsent(interval))
+      for (Interval stale : host.stale.getPresent(missing))
+        fetchFromPeers(mirrors, positions[&mirror.queue.getDevice()], stale);
   for (Interval missing : mirror.current.getAbsent(interval)) {
     hostReads(missing);
     // What is still stale has never been written.
@@ -44,14 +48,48 @@ void Memory::provideForGaps(Mirror &mirror, Interval interval) {
   provide(mirror, interval, /*keepsOriginals=*/true);
 }
 
-void Memory::deviceWrites(Mirror &mirror, Interval interval, bool hasGaps) {
-  for (Mirror &other : mirrors)
-    if (&other != &mirror)
-      other.invalidate(interval);
-  if (!hasGaps)
-    mirror.originals.remove(interval);
-  mirror.current.add(interval);
-  host.stale.add(interval);
+void Memory::placeWithMargins(Mirror &mirror, Interval need) {
+  if (mirror.hasPlaced(need))
+    return;
+  size_t margin = need.size() / 16;
+  Interval buffer = findOwned(need.begin);
+  Interval wider[] = {buffer.intersect(
+      {need.begin - std::min(margin, need.begin), need.end + margin})};
+  if (buffer.contains(need) && mirror.fitsIn(wider, mirror.queue.getCapacity()))
+    mirror.place(wider);
+}
+
+/// Rank 0 keeps no second copy of a resident buffer that the ranks have written.
+void Memory::dropHostPages(Interval interval) {
+  constexpr size_t minBytes = 1 << 20;
+  for (Interval clean : host.stale.getAbsent(interval))
+    if (clean.size() >= minBytes)
+      clearPages(clean.intersect(findOwned(clean.begin)));
+}
+
+void Memory::devicesWrite(std::span<const Write> writes) {
+  for (const auto &[mirror, interval, hasGaps] : writes) {
+    if (!hasGaps)
+      mirror->originals.remove(interval);
+    if (mirror->isRank())
+      dropHostPages(interval);
+    mirror->current.add(interval);
+    host.stale.add(interval);
+  }
+  if (mirrors.size() == 1)
+    return;
+  IntervalSet written;
+  std::unordered_map<const Mirror *, IntervalSet> own;
+  for (const Write &write : writes) {
+    written.add(write.interval);
+    own[write.mirror].add(write.interval);
+  }
+  // From what each holds, so that the time does not go by the square of ranks.
+  for (Mirror &mirror : mirrors)
+    for (Interval held : mirror.current.getPresent(Interval::everything()))
+      for (Interval part : written.getPresent(held))
+        for (Interval lost : own[&mirror].getAbsent(part))
+          mirror.invalidate(lost);
 }
 
 void Memory::hostReads(Interval interval) {

@@ -6,13 +6,14 @@
 #include "Device/Errors.h"
 #include "Device/Mirror.h"
 
-#include <list>
+#include <deque>
+#include <unordered_map>
 
 namespace nurt {
 
 /// Each byte's current value is on the host, on some devices, or on both. A
 /// reader gets a copy, and a writer invalidates all other copies. Devices
-/// exchange data through the host.
+/// exchange data through the host, and ranks directly.
 class Memory {
 public:
   /// Opens the device when first asked.
@@ -24,7 +25,17 @@ public:
   void provide(Mirror &mirror, Interval interval, bool keepsOriginals);
   /// The same, with originals, for a kernel that may skip some of the bytes.
   void provideForGaps(Mirror &mirror, Interval interval);
-  void deviceWrites(Mirror &mirror, Interval interval, bool hasGaps);
+  /// Places a rank's first part of a resident buffer with room for halos, which
+  /// would otherwise move it.
+  void placeWithMargins(Mirror &mirror, Interval need);
+
+  struct Write {
+    Mirror *mirror;
+    Interval interval;
+    bool hasGaps;
+  };
+  /// Those of different devices do not overlap.
+  void devicesWrite(std::span<const Write> writes);
 
   void hostReads(Interval interval);
   void hostWrites(Interval interval);
@@ -48,14 +59,17 @@ public:
   HostMemory host;
   Counters counters;
   ErrorWords errors;
-  std::list<Mirror> mirrors;
+  std::deque<Mirror> mirrors;
   /// The bytes that `writeBack` leaves on the devices.
   IntervalSet resident;
 
 private:
   void freeUnusedBlocks();
+  void dropHostPages(Interval interval);
 
   std::map<void *, Interval> owned;
+  /// In `mirrors`.
+  std::unordered_map<const Device *, size_t> positions;
 };
 
 } // namespace nurt

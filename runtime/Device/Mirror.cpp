@@ -128,6 +128,19 @@ void Mirror::upload(Interval interval, bool keepsOriginals) {
   current.add(interval);
 }
 
+void Mirror::fetch(Mirror &peer, Interval interval) {
+  originals.share(peer.originals, interval);
+  current.add(interval);
+  Allocation &to = find(interval.begin);
+  while (!interval.empty()) {
+    Allocation &from = peer.find(interval.begin);
+    queue.fetch(to.block, to.getOffset(interval.begin), peer.queue, from.block,
+                from.getOffset(interval.begin),
+                interval.intersect(from.range).size());
+    interval.begin = from.range.end;
+  }
+}
+
 void Mirror::download(Interval interval, const Allocation &from) {
   auto fetch = [&](Interval part, void *data) {
     queue.download(data, from.block, from.getOffset(part.begin), part.size());

@@ -38,11 +38,17 @@ public:
   /// Gives each of `needs` a block, evicting others if it must. Returns false
   /// if even the empty device has no room.
   bool place(Needs needs);
+  bool hasPlaced(Interval interval) {
+    auto entry = findAfter(interval.begin);
+    return entry != allocations.end() && entry->second.range.overlaps(interval);
+  }
   /// The allocation of a placed address.
   Allocation &find(uintptr_t address) { return findAfter(address)->second; }
 
   /// Uploads placed bytes that are current on the host.
   void upload(Interval interval, bool keepsOriginals);
+  /// Copies placed bytes that are current on another rank.
+  void fetch(Mirror &peer, Interval interval);
   /// Downloads the bytes that are current here and stale on the host.
   void writeBack(Interval interval);
   void invalidate(Interval interval) {
@@ -52,6 +58,8 @@ public:
 
   /// Writes back and frees the allocations whose range is chosen.
   void evictIf(const std::function<bool(Interval range)> &isChosen);
+
+  bool isRank() const { return queue.getDevice().info.isRank; }
 
   Queue queue;
   /// The bytes whose current value is here.

@@ -28,6 +28,19 @@ const char *Originals::add(Interval interval) {
   return data.get();
 }
 
+void Originals::share(const Originals &other, Interval interval) {
+  remove(interval);
+  for (auto entry = other.parts.upper_bound(interval.begin);
+       entry != other.parts.end() && entry->second.begin < interval.end;
+       ++entry) {
+    const auto &[end, part] = *entry;
+    Interval kept = interval.intersect({part.begin, end});
+    parts.emplace(kept.end,
+                  Part{kept.begin,
+                       {part.data, part.data.get() + (kept.begin - part.begin)}});
+  }
+}
+
 void Originals::remove(Interval interval) {
   auto entry = parts.upper_bound(interval.begin);
   while (!interval.empty() && entry != parts.end() &&

@@ -20,6 +20,9 @@ class Originals {
 public:
   /// Copies the host's bytes, and gives the copy.
   const char *add(Interval interval);
+  /// Takes those of `other`, for bytes that come from its device. The two share
+  /// them, since both devices hold the same.
+  void share(const Originals &other, Interval interval);
   void remove(Interval interval);
 
   /// Visits the parts of `interval` in order, each with its originals or null.

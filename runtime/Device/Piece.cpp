@@ -34,6 +34,17 @@ bool nurt::areWritesApart(const NuLaunch &launch) {
   return std::ranges::all_of(getBuffers(launch), hasWritesApart);
 }
 
+bool nurt::doWritesOverlap(const NuLaunch &launch) {
+  IntervalSet written;
+  return std::ranges::any_of(getBuffers(launch), [&](const NuBuffer &buffer) {
+    Interval bytes = Interval::at(buffer.base, buffer.writes.all.begin,
+                                  buffer.writes.all.end);
+    bool overlaps = written.overlaps(bytes);
+    written.add(bytes);
+    return overlaps;
+  });
+}
+
 static std::vector<Interval> mergeOverlapping(std::vector<Interval> intervals) {
   std::erase_if(intervals, [](Interval interval) { return interval.empty(); });
   std::ranges::sort(intervals, {}, &Interval::begin);
@@ -51,21 +62,16 @@ static std::vector<Interval> mergeOverlapping(std::vector<Interval> intervals) {
 Piece::Piece(const NuLaunch &launch, int64_t begin, int64_t end)
     : begin(begin), end(end) {
   bool isWhole = end - begin == countSlices(launch);
-  auto getBytes = [&](const void *base, const NuAccess &access) {
-    if (isWhole || !access.step)
-      return Interval::at(base, access.all.begin, access.all.end);
-    int64_t first = begin * access.step, last = (end - 1) * access.step;
-    return Interval::at(
-        base,
-        std::max(access.all.begin, access.first.begin + std::min(first, last)),
-        std::min(access.all.end, access.first.end + std::max(first, last)));
+  auto getOwn = [&](const void *base, const NuAccess &access) {
+    return isWhole ? Interval::at(base, access.all.begin, access.all.end)
+                   : getBytes(base, access, begin, end);
   };
 
   uses.reserve(launch.bufferCount);
   needs.reserve(launch.bufferCount);
   for (const NuBuffer &buffer : getBuffers(launch)) {
-    uses.push_back({getBytes(buffer.base, buffer.reads),
-                    getBytes(buffer.base, buffer.writes),
+    uses.push_back({getOwn(buffer.base, buffer.reads),
+                    getOwn(buffer.base, buffer.writes),
                     buffer.flags & NuBufferOverwritten &&
                         (isWhole || hasWritesApart(buffer)),
                     !(buffer.flags & NuBufferOverwritten)});

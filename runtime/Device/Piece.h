@@ -29,11 +29,26 @@ struct Piece {
   std::vector<Interval> needs;
 };
 
+/// What the slices from `begin` up to `end` may access.
+inline Interval getBytes(const void *base, const NuAccess &access,
+                         int64_t begin, int64_t end) {
+  if (!access.step)
+    return Interval::at(base, access.all.begin, access.all.end);
+  int64_t first = begin * access.step, last = (end - 1) * access.step;
+  return Interval::at(
+      base,
+      std::max(access.all.begin, access.first.begin + std::min(first, last)),
+      std::min(access.all.end, access.first.end + std::max(first, last)));
+}
+
 /// The groups along the split dimension. A launch without one is a single
 /// slice.
 int64_t countSlices(const NuLaunch &launch);
 
 bool setsErrno(const NuLaunch &launch);
+
+/// Whether two buffers write within the same interval.
+bool doWritesOverlap(const NuLaunch &launch);
 
 /// Whether no two slices write within the same interval of a buffer.
 bool areWritesApart(const NuLaunch &launch);

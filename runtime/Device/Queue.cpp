@@ -144,6 +144,15 @@ void Queue::copy(Block &to, size_t toOffset, Block &from, size_t fromOffset,
   to.lastUse = to.lastWrite = from.lastUse = ++issued;
 }
 
+void Queue::fetch(Block &to, size_t toOffset, Queue &peer, Block &from,
+                  size_t fromOffset, size_t bytes) {
+  device.enqueueFetch(to.memory, toOffset, peer.device, from.memory, fromOffset,
+                      bytes);
+  counters.bytesBetweenRanks += bytes;
+  to.lastUse = to.lastWrite = ++issued;
+  from.lastUse = ++peer.issued;
+}
+
 Ticket Queue::launch(Dispatch dispatch) {
   // Drivers keep a record of each piece of work until it is waited for.
   enum { MaxQueued = 4096 };

@@ -20,7 +20,7 @@ struct Block {
 
 /// What the devices have done since the program began.
 struct Counters {
-  int64_t launches = 0, bytesToDevice = 0, bytesToHost = 0;
+  int64_t launches = 0, bytesToDevice = 0, bytesToHost = 0, bytesBetweenRanks = 0;
   double deviceSeconds = 0, copySeconds = 0;
   /// Timing slows a launch, so it waits until the program asks.
   bool timesKernels = false;
@@ -46,6 +46,9 @@ public:
   void download(void *to, const Block &from, size_t offset, size_t bytes);
   void copy(Block &to, size_t toOffset, Block &from, size_t fromOffset,
             size_t bytes);
+  /// The same, from a block of another rank.
+  void fetch(Block &to, size_t toOffset, Queue &peer, Block &from,
+             size_t fromOffset, size_t bytes);
   Ticket launch(Dispatch dispatch);
 
   void finish() { waitFor(issued); }

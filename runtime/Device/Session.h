@@ -19,7 +19,7 @@ struct State {
   Protection protection{memory};
   Payoff payoff;
   /// The counters at the last report for `NU_STATS`.
-  Counters atReport;
+  NuCounts atReport = {};
 };
 
 /// Holds the lock while it lives, and then restores the caller's `errno`.

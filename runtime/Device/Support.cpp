@@ -27,6 +27,12 @@ std::string nurt::format(const char *pattern, ...) {
   return text;
 }
 
+static char failureOrigin[32];
+
+void nurt::setFailureOrigin(const std::string &origin) {
+  origin.copy(failureOrigin, sizeof failureOrigin - 1);
+}
+
 void nurt::fail(const char *pattern, ...) {
   va_list values;
   va_start(values, pattern);
@@ -35,7 +41,7 @@ void nurt::fail(const char *pattern, ...) {
   // A thread that holds the stream may be waiting for the runtime.
   if (ftrylockfile(stdout) == 0)
     fflush(stdout);
-  dprintf(STDERR_FILENO, "nu: error: %s\n", text.c_str());
+  dprintf(STDERR_FILENO, "nu: error: %s%s\n", failureOrigin, text.c_str());
   _exit(1);
 }
 

@@ -13,6 +13,9 @@ namespace nurt {
 /// they could see stale data.
 [[noreturn, gnu::format(printf, 1, 2)]] void fail(const char *pattern, ...);
 
+/// Puts `origin`, such as "rank 3: ", before every later error.
+void setFailureOrigin(const std::string &origin);
+
 /// A vendor's library, which stays loaded.
 class Library {
 public:

@@ -109,7 +109,11 @@ typedef enum {
   NuCopySeconds,
   /// The time in kernels, summed over the devices. Timing slows a launch, so it
   /// starts when this counter is first reset or read.
-  NuDeviceSeconds
+  NuDeviceSeconds,
+  /// Under MPI, the bytes of arrays that ranks have passed to each other, and
+  /// the messages of all kinds.
+  NuBytesBetweenRanks,
+  NuMessages
 } NuCounter;
 
 /// The total since the program began, or since the counter was last reset.

@@ -25,6 +25,7 @@ CLANG = "clang-22"
 COMMON_FLAGS = ("-ffp-contract=off", "-w")
 SANITIZE = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 THREADS = (1, 2, 7)
+ON_RANKS = ("bash", HERE.parent / "Clusters/Inputs/on-ranks.sh", "3")
 BATCH = 20
 OPTIMISED = re.compile(r":(\d+):\d+: remark: (?!left as written|no schedule)")
 LAUNCHED = re.compile(r"^nu: launches=[1-9]", re.MULTILINE)
@@ -83,7 +84,7 @@ def build(command, file, options, seconds):
     return executable, messages
 
 
-def run(executable, threads):
+def run(executable, threads, target=None):
     """Returns each seed's output."""
     environment = os.environ | {
         "OMP_NUM_THREADS": str(threads),
@@ -91,8 +92,9 @@ def run(executable, threads):
         "NU_EAGER": "1",
         "NU_STATS": "1",
     }
+    launcher = ON_RANKS if target and target.startswith("mpi") else ()
     output = subprocess.check_output(
-        executable, env=environment, stderr=subprocess.STDOUT, text=True
+        [*launcher, executable], env=environment, stderr=subprocess.STDOUT, text=True
     )
     parts = re.split(r"^seed (\d+)\n", output, flags=re.MULTILINE)
     return dict(zip(map(int, parts[1::2]), parts[2::2], strict=True))
@@ -132,7 +134,7 @@ def compare(programs, options):
         for line in OPTIMISED.findall(report):
             verdicts[owners[int(line) - 1].seed].optimised = True
         for threads in THREADS[:1] if options.validate or options.target else THREADS:
-            for seed, output in run(executable, threads).items():
+            for seed, output in run(executable, threads, options.target).items():
                 judge(verdicts[seed], expected[seed], output, threads)
     for seed, output in expected.items():
         if "died:" in output:

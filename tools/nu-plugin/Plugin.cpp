@@ -152,6 +152,7 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
       .isAutomatic = isAutomatic,
       .hasDevice = targets.hasDevice(),
       .hasDeviceLibrary = targets.haveMathLibrary(),
+      .hasRanks = targets.areRankThreads(),
       .checksAssumptions = checksAssumptions,
       .report = report,
       .profiles = profiles,

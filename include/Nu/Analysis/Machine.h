@@ -18,6 +18,8 @@ struct Machine {
   /// Whether kernels go to a device, and whether that has `exp` and the like.
   bool hasDevice = false;
   bool hasDeviceLibrary = false;
+  /// Whether those devices are the threads of MPI ranks, with cores like this.
+  bool hasRanks = false;
 };
 
 } // namespace mlir::nu

@@ -26,6 +26,9 @@ struct Loop {
   bool isParallel = false;
   /// Unless zero, the loop is parallel as a dimension of a kernel's grid.
   int64_t groupSize = 0;
+  /// Set, with a `groupSize` of one, if the loop is instead a kernel that every
+  /// rank runs, each for a range of this loop, which is the same or lies in it.
+  std::optional<LoopId> spread;
   int64_t unrollFactor = 1;
   /// How many iterations at a time move between rows and lanes in registers.
   int64_t transposed = 1;
@@ -38,7 +41,7 @@ struct Loop {
   SmallVector<const Array *, 0> staged;
 
   bool hasMarks() const {
-    return isParallel || unrollFactor > 1 || chunks > 1 || transposed > 1 ||
+    return isParallel || spread || unrollFactor > 1 || chunks > 1 || transposed > 1 ||
            !staged.empty();
   }
 };

@@ -16,6 +16,10 @@ namespace mlir::nu {
 constexpr StringLiteral kernelModuleName = "nu.kernels";
 constexpr StringLiteral deviceCodeName = "nu.device_code";
 
+/// Marks the entries that it makes for ranks instead, in the order of their
+/// numbers.
+constexpr StringLiteral rankKernelAttrName = "nu.rank_kernel";
+
 /// The attribute in which `convert-nu-kernels-to-markers` lists the global, the
 /// kind and the option of each `nu.config`.
 constexpr StringLiteral configAttrName = "nu.config";

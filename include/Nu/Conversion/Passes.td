@@ -39,7 +39,9 @@ def NuToGPUPass : Pass<"convert-nu-to-gpu", "ModuleOp"> {
   }];
   let options = [
     Option<"fallsBackToThreads", "or-cpu", "bool", "false",
-           "Run grids on threads if the program finds no device">
+           "Run grids on threads if the program finds no device">,
+    Option<"isForRanks", "ranks", "bool", "false",
+           "Make each grid a function of the host, for the threads of MPI ranks">
   ];
 }
 

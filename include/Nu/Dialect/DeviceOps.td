@@ -36,18 +36,22 @@ def Nu_GridOp : Nu_Op<"grid", [
     }
     ```
 
+    With `ranges`, there is one extent, in groups of one. The body takes the
+    start and the end of a range of it, and is run for ranges that together make
+    up the whole. It is code for a CPU, with vectors, threads and scratch.
+
     A second region, after `shared(bytes)`, has the same effect by way of
     work-group memory, and devices run it instead. Every work-item of every
     group runs it, even beyond the extents. Its arguments are the group's first
     indices, the work-item's indices within the group, and the memory.
   }];
   let arguments = (ins Variadic<Index>:$extents, DenseI64ArrayAttr:$groupSizes,
-                       Index:$work, UnitAttr:$apart,
+                       Index:$work, UnitAttr:$apart, UnitAttr:$ranges,
                        OptionalAttr<I64Attr>:$sharedBytes);
   let regions = (region SizedRegion<1>:$region, MaxSizedRegion<1>:$groupRegion);
   let assemblyFormat = [{
     ` ` `[` $extents `]` `groups` $groupSizes `work` `(` $work `)`
-    (`apart` $apart^)? attr-dict-with-keyword $region
+    (`apart` $apart^)? (`ranges` $ranges^)? attr-dict-with-keyword $region
     (`shared` `(` $sharedBytes^ `)` $groupRegion)?
   }];
   let hasRegionVerifier = 1;

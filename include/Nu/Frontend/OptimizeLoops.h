@@ -33,7 +33,7 @@ struct OptimizeLoopsOptions {
   /// Whether nests without directives are scheduled.
   bool isAutomatic = true;
   /// As in `Machine`. The lowering must then be one for devices.
-  bool hasDevice = false, hasDeviceLibrary = false;
+  bool hasDevice = false, hasDeviceLibrary = false, hasRanks = false;
   /// Whether functions with assumptions check those, and are not optimised.
   bool checksAssumptions = false;
   /// Whether to say on stderr what became of each nest.

@@ -32,7 +32,12 @@ struct DeviceTargets {
   /// Whether threads stand in if there is no device.
   bool includesCpu = false;
 
-  bool hasDevice() const { return !images.empty(); }
+  /// Whether the devices are those of MPI ranks: one with the images for each,
+  /// or without images their threads.
+  bool usesRanks = false;
+
+  bool hasDevice() const { return !images.empty() || usesRanks; }
+  bool areRankThreads() const { return images.empty() && usesRanks; }
   /// Whether all have a library with `exp` and the like.
   bool haveMathLibrary() const;
 };
@@ -56,7 +61,8 @@ llvm::Expected<std::string> compileKernels(const llvm::Module &kernels,
 using ImageObserver = std::function<void(llvm::StringRef image)>;
 
 /// Compiles `kernels` for all `targets`, and adds to `host` the `NuModule` of
-/// runtime/Device/Abi.h that holds them, in order.
+/// runtime/Device/Abi.h that holds them, in order. For the threads of ranks,
+/// `kernels` only declares functions of the host.
 llvm::Expected<llvm::GlobalVariable *>
 embedKernels(llvm::Module &host, const llvm::Module &kernels,
              const DeviceTargets &targets, const ImageObserver &observe);

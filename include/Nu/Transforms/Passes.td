@@ -35,7 +35,9 @@ def OptimizePass : Pass<"nu-optimize"> {
     Option<"hasDevice", "device", "bool", "false",
            "Whether nests are offloaded">,
     Option<"hasDeviceLibrary", "device-library", "bool", "true",
-           "Whether the device has exp and the like">
+           "Whether the device has exp and the like">,
+    Option<"hasRanks", "ranks", "bool", "false",
+           "Whether the devices are the threads of MPI ranks">
   ];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "LLVM::LLVMDialect",

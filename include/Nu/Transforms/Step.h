@@ -31,6 +31,7 @@ enum class Primitive : uint8_t {
   Sink,
   Skew,
   Split,
+  Spread,
   Stage,
   Substitute,
   Tile,

@@ -7,8 +7,9 @@
 
 namespace mlir::nu {
 
-/// Replaces `grid` with a parallel nest.
-void runOnThreads(GridOp grid);
+/// Replaces `grid` with a parallel nest, for all of its first dimension or for
+/// the part from `begin` up to `end`.
+void runOnThreads(GridOp grid, Value begin = nullptr, Value end = nullptr);
 
 template <typename Op>
 SmallVector<Op> findAnnouncements(GridOp grid, Value base) {
@@ -22,12 +23,43 @@ struct KernelArguments {
   SmallVector<Value> scalars;
   /// Whether a buffer with `NuBufferErrors` follows the bases.
   bool setsErrno = false;
+  int64_t groupMemoryBytes = 0;
 };
+
+/// What a kernel uses from outside its grid.
+class Captures {
+public:
+  explicit Captures(GridOp grid) : grid(grid) {}
+
+  /// Finds those of `code`, which is a body of the grid, and the extents. Fails
+  /// after an error.
+  LogicalResult find(Block &code);
+  LogicalResult add(Value value);
+  /// Once `values` has the bases, adds the scalars, from their 64 `bits`, and
+  /// the copies.
+  void map(ImplicitLocOpBuilder &builder, ValueRange bits,
+           IRMapping &values) const;
+
+  SetVector<Value, SmallVector<Value>> bases, scalars;
+  /// The operations that the kernel repeats, like constants and views.
+  SetVector<Operation *> copied;
+  /// More of those, to be set before `find`.
+  DenseSet<Operation *> repeated;
+
+private:
+  GridOp grid;
+};
+
+inline bool isAnnouncement(Operation &op) { return isa<ReadsOp, WritesOp>(op); }
 
 /// Copies the body of `grid` into a new `gpu.func` at the end of the module's
 /// kernels, with the parameters that runtime/Device/Abi.h lays down. Each
 /// scalar takes 64 bits. Fails after an error.
 FailureOr<KernelArguments> outlineKernel(GridOp grid);
+
+/// Copies it into a function of the host instead, with a `NuRankKernel`'s entry.
+/// Calls that function for the whole grid at `withoutRanks`.
+FailureOr<KernelArguments> outlineForRanks(GridOp grid, OpBuilder withoutRanks);
 
 /// Whether `root` has a call that may set `errno`.
 bool maySetErrno(Operation *root);

@@ -12,7 +12,7 @@ namespace mlir::nu {
 using namespace mlir;
 using namespace mlir::nu;
 
-void nu::runOnThreads(GridOp grid) {
+void nu::runOnThreads(GridOp grid, Value begin, Value end) {
   grid.walk([](Operation *op) {
     if (isa<ReadsOp, WritesOp>(op))
       op->erase();
@@ -21,9 +21,15 @@ void nu::runOnThreads(GridOp grid) {
   Value zero = createInteger(builder, builder.getIndexType(), 0);
   Value one = createInteger(builder, builder.getIndexType(), 1);
   Block *body = grid.getBody();
+  if (!begin)
+    std::tie(begin, end) = std::pair(zero, grid.getExtents()[0]);
   for (BlockArgument index : body->getArguments()) {
     unsigned position = index.getArgNumber();
-    auto loop = DoOp::create(builder, zero, grid.getExtents()[position], one,
+    if (grid.getRanges()) {
+      index.replaceAllUsesWith(position == 0 ? begin : end);
+      continue;
+    }
+    auto loop = DoOp::create(builder, position == 0 ? begin : zero, position == 0 ? end : grid.getExtents()[position], one,
                              StringRef("zyx")
                                  .take_back(body->getNumArguments())
                                  .substr(position, 1));

@@ -170,11 +170,8 @@ static Value createScalars(ImplicitLocOpBuilder &builder,
 }
 
 /// Replaces `grid` with a launch of the module's kernel `number`.
-static LogicalResult launch(GridOp grid, int64_t number) {
-  FailureOr<KernelArguments> outlined = outlineKernel(grid);
-  if (failed(outlined))
-    return failure();
-  auto [bases, scalars, setsErrno] = outlined.value_or(KernelArguments());
+static void launch(GridOp grid, const KernelArguments &taken, int64_t number) {
+  const auto &[bases, scalars, setsErrno, groupMemoryBytes] = taken;
 
   ImplicitLocOpBuilder builder(grid.getLoc(), grid);
   SmallVector<Value> groups, sizes;
@@ -191,10 +188,7 @@ static LogicalResult launch(GridOp grid, int64_t number) {
                            createWord(builder, NuChosenDevices)};
   words.append(groups);
   words.append(sizes);
-  auto kernels = SymbolTable::lookupNearestSymbolFrom<gpu::GPUModuleOp>(
-      grid, builder.getStringAttr(kernelModuleName));
-  words.append({createWord(builder, countGroupMemoryBytes(cast<gpu::GPUFuncOp>(
-                                        kernels.getBody()->back()))),
+  words.append({createWord(builder, groupMemoryBytes),
                 /*splitDimension=*/
                 createWord(builder, std::ssize(grid.getGroupSizes()) - 1),
                 createBuffers(builder, grid, bases, setsErrno),
@@ -205,18 +199,17 @@ static LogicalResult launch(GridOp grid, int64_t number) {
   createCall(builder, "__nu_device_launch", Type(),
              createRecord(builder, words));
   grid.erase();
-  return success();
 }
 
-/// Makes `grid` run only if there is a device, and a copy of it on threads if
-/// there is none.
-static void addThreadedCopy(GridOp grid) {
+/// Makes `grid` run only if there is a device. Returns a builder for what is to
+/// run if there is none.
+static OpBuilder branchOnDevice(GridOp grid) {
   ImplicitLocOpBuilder builder(grid.getLoc(), grid);
   auto branch = scf::IfOp::create(
       builder, createTest(builder, "__nu_has_device", getDeviceCode(builder)),
       /*withElseRegion=*/true);
   grid->moveBefore(branch.thenYield());
-  runOnThreads(cast<GridOp>(branch.getElseBodyBuilder().clone(*grid)));
+  return branch.getElseBodyBuilder();
 }
 
 //===----------------------------------------------------------------------===//
@@ -309,13 +302,17 @@ struct NuToGPU : nu::impl::NuToGPUPassBase<NuToGPU> {
     if (failed(checkPlaces(module)))
       return signalPassFailure();
     for (auto [number, grid] : llvm::enumerate(collect<GridOp>(module))) {
-      if (fallsBackToThreads)
-        addThreadedCopy(grid);
-      if (failed(launch(grid, static_cast<int64_t>(number))))
+      if (fallsBackToThreads && !isForRanks)
+        runOnThreads(cast<GridOp>(branchOnDevice(grid).clone(*grid)));
+      FailureOr<KernelArguments> taken =
+          isForRanks ? outlineForRanks(grid, branchOnDevice(grid))
+                     : outlineKernel(grid);
+      if (failed(taken))
         return signalPassFailure();
+      launch(grid, taken.value_or(KernelArguments()), static_cast<int64_t>(number));
     }
     module.walk(
-        [&](RepaysOp op) { askWhetherItRepays(op, fallsBackToThreads); });
+        [&](RepaysOp op) { askWhetherItRepays(op, fallsBackToThreads || isForRanks); });
     bool isFastMath = usesFastMath(module);
     module.walk([&](Operation *op) { lowerService(op, isFastMath); });
   }

@@ -11,28 +11,6 @@
 using namespace mlir;
 using namespace mlir::nu;
 
-Value nu::packScalar(ImplicitLocOpBuilder &builder, Value scalar) {
-  if (auto type = dyn_cast<FloatType>(scalar.getType()))
-    scalar = arith::BitcastOp::create(
-        builder, builder.getIntegerType(type.getWidth()), scalar);
-  return castInteger(builder, scalar, builder.getI64Type());
-}
-
-static Value unpackScalar(ImplicitLocOpBuilder &builder, Value bits,
-                          Type type) {
-  if (!isa<FloatType>(type))
-    return castInteger(builder, bits, type);
-  return arith::BitcastOp::create(
-      builder, type,
-      castInteger(builder, bits,
-                  builder.getIntegerType(type.getIntOrFloatBitWidth())));
-}
-
-static bool isScalar(Type type) {
-  return type.isIndex() ||
-         (type.isSignlessIntOrFloat() && type.getIntOrFloatBitWidth() <= 64);
-}
-
 namespace {
 
 class KernelOutliner {
@@ -41,13 +19,12 @@ public:
       : grid(grid), builder(grid.getLoc(), grid.getContext()),
         code(grid.getSharedBytes() ? grid.getGroupRegion().front()
                                    : *grid.getBody()),
-        setsErrno(maySetErrno(grid)) {}
+        setsErrno(maySetErrno(grid)), captures(grid) {}
 
   FailureOr<KernelArguments> outline();
 
 private:
-  LogicalResult capture(Value value);
-  LogicalResult findArguments();
+  LogicalResult check();
   gpu::GPUFuncOp createKernel();
   void mapArguments(Block &entry);
   Value mapIndices(gpu::GPUFuncOp kernel);
@@ -57,37 +34,11 @@ private:
   /// The body that a device runs.
   Block &code;
   bool setsErrno;
-  SetVector<Value, SmallVector<Value>> bases, scalars;
-  /// Constants and views, of which the kernel has its own.
-  SetVector<Operation *> copied;
+  Captures captures;
   IRMapping values;
 };
 
 } // namespace
-
-LogicalResult KernelOutliner::capture(Value value) {
-  Operation *definition = value.getDefiningOp();
-  if (bases.contains(value))
-    return success();
-  if (matchPattern(value, m_Constant()) ||
-      isa_and_present<ViewOp>(definition)) {
-    for (Value operand : definition->getOperands())
-      if (failed(capture(operand)))
-        return failure();
-    copied.insert(definition);
-    return success();
-  }
-  if (isa<LLVM::LLVMPointerType>(value.getType()))
-    return grid.emitError("this kernel uses memory that no 'nu.reads' or "
-                          "'nu.writes' in it names");
-  if (!isScalar(value.getType()))
-    return grid.emitError("cannot pass a ")
-           << value.getType() << " to a kernel";
-  scalars.insert(value);
-  return success();
-}
-
-static bool isAnnouncement(Operation &op) { return isa<ReadsOp, WritesOp>(op); }
 
 /// Refuses what needs the host.
 static WalkResult checkInKernel(Operation *op) {
@@ -108,29 +59,13 @@ static WalkResult checkInKernel(Operation *op) {
   return WalkResult::advance();
 }
 
-LogicalResult KernelOutliner::findArguments() {
-  auto isOutside = [&](Value value) {
-    return !grid->isAncestor(value.getParentRegion()->getParentOp());
-  };
-  for (Operation &op :
-       llvm::make_filter_range(*grid.getBody(), isAnnouncement)) {
-    if (!llvm::all_of(op.getOperands(), isOutside))
-      return op.emitOpError("must take values from outside its grid");
-    bases.insert(op.getOperand(0));
-  }
-  SetVector<Value> used;
-  used.insert_range(grid.getExtents());
-  for (Operation &root : code) {
-    if (isAnnouncement(root))
-      continue;
-    if (root.walk(checkInKernel).wasInterrupted())
-      return failure();
-    root.walk([&](Operation *op) {
-      used.insert_range(llvm::make_filter_range(op->getOperands(), isOutside));
-    });
-  }
-  return success(llvm::all_of(
-      used, [&](Value value) { return succeeded(capture(value)); }));
+LogicalResult KernelOutliner::check() {
+  if (grid.getRanges())
+    return grid.emitError("a loop under 'spread' runs on threads, and so needs "
+                          "the target 'mpi' or 'cpu'");
+  return success(llvm::none_of(code, [](Operation &root) {
+    return !isAnnouncement(root) && root.walk(checkInKernel).wasInterrupted();
+  }));
 }
 
 /// Whether the private variables of `grid` leave room in 128 registers.
@@ -160,10 +95,10 @@ gpu::GPUFuncOp KernelOutliner::createKernel() {
 
   Type i64 = builder.getI64Type();
   SmallVector<Type> types;
-  for (size_t buffer = 0; buffer < bases.size() + setsErrno; ++buffer)
+  for (size_t buffer = 0; buffer < captures.bases.size() + setsErrno; ++buffer)
     types.append(
         {builder.getType<LLVM::LLVMPointerType>(globalMemorySpace), i64});
-  types.append(scalars.size() + maxGridRank, i64);
+  types.append(captures.scalars.size() + maxGridRank, i64);
   builder.setInsertionPointToEnd(kernels.getBody());
   auto kernel =
       gpu::GPUFuncOp::create(builder, name, builder.getFunctionType(types, {}));
@@ -176,7 +111,7 @@ gpu::GPUFuncOp KernelOutliner::createKernel() {
   if (grid.getSharedBytes() && needsFewRegisters(grid))
     kernel->setAttr(placeholders::fewRegisters, builder.getUnitAttr());
   // These let loads pass the stores before them.
-  for (auto [buffer, base] : llvm::enumerate(bases)) {
+  for (auto [buffer, base] : llvm::enumerate(captures.bases)) {
     if (!grid.getApart())
       break;
     kernel.setArgAttr(2 * buffer, LLVM::LLVMDialect::getNoAliasAttrName(),
@@ -190,19 +125,14 @@ gpu::GPUFuncOp KernelOutliner::createKernel() {
 
 void KernelOutliner::mapArguments(Block &entry) {
   unsigned next = 0;
-  for (Value base : bases) {
+  for (Value base : captures.bases) {
     Value memory = entry.getArgument(next++);
     Value offset = entry.getArgument(next++);
     values.map(base, LLVM::GEPOp::create(builder, memory.getType(),
                                          builder.getI8Type(), memory,
                                          ValueRange(offset)));
   }
-  next += 2 * setsErrno;
-  for (Value scalar : scalars)
-    values.map(scalar, unpackScalar(builder, entry.getArgument(next++),
-                                    scalar.getType()));
-  for (Operation *op : copied)
-    builder.clone(*op, values);
+  captures.map(builder, entry.getArguments().drop_front(next + 2 * setsErrno), values);
 }
 
 /// Tells whether the work-item lies within the extents, unless all are to run.
@@ -249,7 +179,7 @@ static void adaptToDevice(Operation *op) {
 }
 
 FailureOr<KernelArguments> KernelOutliner::outline() {
-  if (failed(findArguments()))
+  if (failed(check()) || failed(captures.find(code)))
     return failure();
   gpu::GPUFuncOp kernel = createKernel();
   Block &entry = kernel.front();
@@ -268,8 +198,8 @@ FailureOr<KernelArguments> KernelOutliner::outline() {
     if (!isAnnouncement(op))
       builder.clone(op, values)->walk(adaptToDevice);
   if (setsErrno)
-    reportErrors(entry, entry.getArgument(2 * bases.size()));
-  return KernelArguments{bases.takeVector(), scalars.takeVector(), setsErrno};
+    reportErrors(entry, entry.getArgument(2 * captures.bases.size()));
+  return KernelArguments{captures.bases.takeVector(), captures.scalars.takeVector(), setsErrno, countGroupMemoryBytes(kernel)};
 }
 
 FailureOr<KernelArguments> nu::outlineKernel(GridOp grid) {

@@ -15,6 +15,7 @@ nu_library(NuKernels
   Ranges.cpp
   RangesOfConditions.cpp
   RangesOfLoops.cpp
+  Ranks.cpp
   Utils.cpp
   LINK NuFrontend)
 target_include_directories(NuKernels PRIVATE ${PROJECT_SOURCE_DIR}/runtime)

@@ -5,6 +5,7 @@
 #include "Atomics.h"
 #include "Declarations.h"
 #include "Kernel.h"
+#include "Ranks.h"
 
 #include "../DeferWriteBacks.h"
 
@@ -105,10 +106,10 @@ void KernelLowering::checkHostCode() {
 void KernelLowering::emitKernels() {
   const mlir::nu::DeviceTargets &targets = options.targets;
   Module device("kernels", module.getContext());
-  bool hasThreads = !targets.hasDevice() || targets.includesCpu;
+  bool hasThreads = targets.images.empty() || targets.includesCpu;
   SmallVector<Entry> onDevice(kernels.size());
   Constant *deviceCode = nullptr;
-  if (targets.hasDevice()) {
+  if (!targets.images.empty()) {
     onDevice = map_to_vector(kernels, [&](Kernel &kernel) {
       return buildDeviceKernel(kernel, device);
     });
@@ -185,7 +186,7 @@ void KernelLowering::run() {
   eraseDeviceFunctions();
   for_each(module, boundSubscripts);
   eraseMarkers();
-  if (options.targets.hasDevice())
+  if (!options.targets.images.empty())
     for (auto &[host, calls] : launches)
       deferWriteBacksAfter(*host, calls);
 }
@@ -195,12 +196,16 @@ bool isKernelMarker(StringRef name) {
 }
 
 bool lowerKernels(Module &module, const LowerKernelsOptions &options) {
+  if (options.targets.usesRanks) {
+    Refusals refusals(module.getContext(), options.showMessage);
+    joinRanks(module, options.targets, refusals);
+  }
   if (!readAnnotations(module) && none_of(module, [](Function &function) {
         return function.isDeclaration()
                    ? isKernelMarker(function.getName())
                    : function.hasFnAttribute(markers::kernel);
       }))
-    return false;
+    return options.targets.usesRanks;
   KernelLowering(module, options).run();
   return true;
 }
@@ -209,7 +214,8 @@ PreservedAnalyses LinkKernelRuntimePass::run(Module &module,
                                              ModuleAnalysisManager &) {
   // The runtime also prints the counters of a device.
   if (none_of(ArrayRef<StringRef>{"__nu_run_kernel", "__nu_call_kernel",
-                                  "__nu_config_parse", "__nu_count_fallback"},
+                                  "__nu_config_parse", "__nu_count_fallback",
+                                  "__nu_join_ranks"},
               [&](StringRef name) { return module.getFunction(name); }) ||
       !mlir::nu::hasRuntimeFor(module.getTargetTriple()))
     return PreservedAnalyses::all();

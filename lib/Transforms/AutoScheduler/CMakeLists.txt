@@ -12,6 +12,7 @@ nu_library(NuAutoScheduler
   Recurrences.cpp
   Reductions.cpp
   Scheduler.cpp
+  SpreadNest.cpp
   Temporaries.cpp
   Wavefronts.cpp
   LINK NuGenerator NuPrimitives)

@@ -221,6 +221,8 @@ bool Mapper::interleaveRows() {
 }
 
 bool nu::makeKernel(Scheduler &scheduler, LoopId root, ArrayRef<LoopId> free) {
+  if (scheduler.machine->hasRanks)
+    return spreadNest(scheduler, root, free);
   SmallVector<LoopId> grid = chooseGrid(
       llvm::to_vector(free), scheduler.getMainProfiles(root).front());
   SmallVector<LoopId> spine = scheduler.schedule.getSpine(root);

@@ -51,8 +51,7 @@ static bool offloadParts(Scheduler &scheduler, LoopId loop) {
   return true;
 }
 
-/// One of `leaves` that leaves much of their work on one thread of the host.
-static const Leaf *findBusyHostLeaf(const Schedule &schedule,
+const Leaf *nu::findBusyHostLeaf(const Schedule &schedule,
                                     ArrayRef<Leaf> leaves) {
   constexpr double maxHostShare = 1.0 / 8;
   auto getIterations = [&](const Leaf &leaf) {
@@ -84,6 +83,8 @@ static bool offloadReduction(Scheduler &scheduler, LoopId loop) {
         return foldsEverything(Profile(leaf, *scheduler.machine), level);
       }))
     return false;
+  if (scheduler.machine->hasRanks)
+    return spreadNest(scheduler, loop, {});
   return scheduler.attempt([&] {
     if (!freeReductions(scheduler, loop))
       return false;
@@ -108,6 +109,9 @@ static bool offloadReordered(Scheduler &scheduler, LoopId loop) {
   Node node = scheduler.getNode(loop);
   size_t later = scheduler.schedule.leaves.size() - node.end;
   return llvm::any_of(ArrayRef{blockAtPivots, runInDiagonals}, [&](auto *run) {
+    // A diagonal writes within every row, so one rank would run all of it.
+    if (run == runInDiagonals && scheduler.machine->hasRanks)
+      return false;
     return scheduler.attempt([&] {
       const Schedule &schedule = scheduler.schedule;
       return run(scheduler, loop) &&
@@ -144,18 +148,22 @@ void nu::offloadLoop(Scheduler &scheduler, LoopId loop) {
 //===----------------------------------------------------------------------===//
 
 /// Why the innermost loop of `leaf`, which is on the host, is no kernel.
-static Remark explainHostLeaf(const Schedule &schedule, const Leaf &leaf) {
+static Remark explainHostLeaf(const Schedule &schedule, const Leaf &leaf, const Machine &machine) {
   if (!leaf.levels.empty()) {
     Schedule trial = schedule;
     if (Refusal refusal = nuwork(trial, leaf.levels.back().loop, minItems))
       return *refusal;
+    if (machine.hasRanks &&
+        getTripCount(leaf, leaf.levels.size() - 1) >= minItems)
+      return {leaf.statement->loc,
+              "no independent loop walks down the rows that it writes"};
   }
   return {leaf.statement->loc, "it has too few iterations to gain"};
 }
 
 Refusal nu::checkOffload(const Schedule &schedule, const Machine &machine) {
   if (const Leaf *leaf = findBusyHostLeaf(schedule, schedule.leaves))
-    return explainHostLeaf(schedule, *leaf);
+    return explainHostLeaf(schedule, *leaf, machine);
   if (!hasKernels(schedule))
     return Remark{schedule.getModel().region.getLoc(), "it has no effect"};
   return machine.hasDeviceLibrary ? std::nullopt : checkOnlyExactMath(schedule);

@@ -35,6 +35,10 @@ void scheduleBody(Scheduler &scheduler, const Node &parent);
 void offloadLoop(Scheduler &scheduler, LoopId loop);
 /// Makes one kernel of `root`, with a grid of some of the `free` loops.
 bool makeKernel(Scheduler &scheduler, LoopId root, ArrayRef<LoopId> free);
+/// The same for ranks, which share one of those loops, or else a reduction.
+bool spreadNest(Scheduler &scheduler, LoopId root, ArrayRef<LoopId> free);
+/// One of `leaves` that leaves much of their work on the host.
+const Leaf *findBusyHostLeaf(const Schedule &schedule, ArrayRef<Leaf> leaves);
 
 /// Shares `loop` among threads, if it is independent, large enough, and not on
 /// threads already.

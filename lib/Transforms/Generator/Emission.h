@@ -40,6 +40,8 @@ struct Emission {
   RecordStores *recordStores = nullptr;
   /// The counters of the loops of the grid that is being emitted.
   DenseMap<LoopId, Value> gridPoint;
+  /// The first counter and the end of a rank's range of the loop that it shares.
+  DenseMap<LoopId, std::pair<Value, Value>> ownRange;
 };
 
 /// The type that holds values of `type` in memory.
@@ -89,6 +91,10 @@ public:
   std::pair<Value, Value> getExtent(const Array *array) const {
     const Block &block = blocks.find(array)->second;
     return {block.base, block.bytes};
+  }
+  /// From its start to the cell whose subscripts are all zero.
+  Value getOffset(const Array *array) const {
+    return blocks.find(array)->second.offset;
   }
 
 private:

@@ -61,15 +61,64 @@ void nu::addPart(const Plan &plan, const Node &part, unsigned depth,
   }
 }
 
+/// Drops the loops from the kernel at `node` up to the one at `level`, and those
+/// inside that.
+static isl::map keepSliced(const isl::map &cells, const Node &node,
+                           unsigned level) {
+  if (cells.is_null())
+    return cells;
+  return keepOuter(cells, level + 1)
+      .project_out(isl::dim::in, node.getLevel(), level - node.getLevel())
+      .coalesce();
+}
+
+/// What a leaf of the kernel at `node` touches in each iteration of `sliced`.
+static isl::map getSlicedCells(const Plan &plan, const Node &node,
+                               const Node &sliced, unsigned position,
+                               const Access &access) {
+  isl::map cells = getCells(plan.leaves[position].statement, access);
+  if (position >= sliced.begin && position < sliced.end)
+    return keepSliced(cells, node, sliced.getLevel());
+  // A copy around that loop touches the same in every range of it.
+  isl::map iterations;
+  for (const PlacedLeaf &leaf : plan.getLeaves(sliced))
+    addTo(iterations, keepSliced(isl::map::from_domain(leaf.statement.domain),
+                                 node, sliced.getLevel()));
+  return isl::manage(isl_map_add_dims(
+                         keepOuter(cells, node.getLevel()).release(), isl_dim_in,
+                         1))
+      .intersect_domain(iterations.domain());
+}
+
 Footprints nu::getKernelFootprints(const Plan &plan, const Node &node) {
-  unsigned depth = getGridDepth(plan, node);
+  Node sliced = findSlicedLoop(plan, node);
+  unsigned depth = std::max(getGridDepth(plan, node), sliced.depth);
   Footprints all;
-  for (const Node &part : plan.getChildren({node.begin, node.end, depth}))
+  for (const Node &part : plan.getChildren({sliced.begin, sliced.end, depth}))
     addPart(plan, part, depth, all);
   for (Footprint &footprint : llvm::make_second_range(all))
     for (isl::map *cells :
          {&footprint.reads, &footprint.writes, &footprint.certainWrites})
-      *cells = keepOuter(*cells, node.depth);
+      *cells = keepSliced(*cells, node, sliced.getLevel());
+  for (unsigned position = node.begin; position < node.end; ++position)
+    for (const Access &access : plan.leaves[position].statement.accesses)
+      if ((position < sliced.begin || position >= sliced.end) &&
+          !access.array->isScratch())
+        addTo(all[access.array].reads,
+              getSlicedCells(plan, node, sliced, position, access));
+  return all;
+}
+
+isl::map nu::getScratchCells(const Plan &plan, const Node &node,
+                             const Array &array) {
+  Node sliced = findSlicedLoop(plan, node);
+  isl::map all;
+  for (unsigned position = node.begin; position < node.end; ++position)
+    for (Access access : plan.leaves[position].statement.accesses) {
+      access.isConditional = false;
+      if (access.array == &array)
+        addTo(all, getSlicedCells(plan, node, sliced, position, access));
+    }
   return all;
 }
 
@@ -83,8 +132,9 @@ bool nu::isBox(const isl::map &cells, unsigned depth, unsigned rank) {
   return box.is_subset(points).is_true();
 }
 
-SmallVector<int64_t> nu::guessSlopes(const Plan &plan, const Node &node,
-                                     const Array &array) {
+/// How the subscripts of some access of `array` move with the loop at `node`.
+static SmallVector<int64_t> readSlopes(const Plan &plan, const Node &node,
+                                       const Array &array) {
   for (const PlacedLeaf &leaf : plan.getLeaves(node))
     for (const Access &access : leaf.statement.accesses)
       if (access.array == &array && access.subscripts)
@@ -100,4 +150,32 @@ SmallVector<int64_t> nu::guessSlopes(const Plan &plan, const Node &node,
               return steepest;
             });
   return {};
+}
+
+SmallVector<int64_t> nu::guessSlopes(const Plan &plan, const Node &node,
+                                     const Array &array,
+                                     const isl::map &cells) {
+  SmallVector<int64_t> slopes =
+      readSlopes(plan, findSlicedLoop(plan, node), array);
+  if (!isSpread(plan, node) || llvm::any_of(slopes, std::identity()))
+    return slopes;
+  // A loop over tiles shows in no subscript, only in the bounds of one.
+  unsigned level = node.getLevel();
+  isl::set points = cells.wrap().flatten();
+  slopes.assign(array.dimensions.size(), 0);
+  for (auto [d, slope] : llvm::enumerate(slopes)) {
+    Bounds bounds = boundsOf(
+        hullOf(shadowOf(points, level + 2 + d)
+                   .project_out(isl::dim::set, level + 1, d)),
+        level + 1);
+    for (const isl::aff &lower : bounds.lower) {
+      slope = slopeOf(lower, level).value_or(0);
+      if (slope && llvm::any_of(bounds.upper, [&](const isl::aff &upper) {
+            return slopeOf(upper, level) == slope;
+          }))
+        return slopes;
+    }
+    slope = 0;
+  }
+  return slopes;
 }

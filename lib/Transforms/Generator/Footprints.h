@@ -28,16 +28,19 @@ isl::map keepOuter(const isl::map &cells, unsigned depth);
 /// `depth` loops. It runs after the code that `all` already has.
 void addPart(const Plan &plan, const Node &part, unsigned depth,
              Footprints &all);
-/// Those of the kernel at `node`, for each iteration of its first loop.
+/// Those of the kernel at `node`, for each iteration of its sliced loop.
 Footprints getKernelFootprints(const Plan &plan, const Node &node);
+/// The same, for all that the kernel touches of a scratch array.
+isl::map getScratchCells(const Plan &plan, const Node &node,
+                         const Array &array);
 
 /// Whether `cells` holds every combination of the values between the extremes
 /// of each subscript.
 bool isBox(const isl::map &cells, unsigned depth, unsigned rank);
 
-/// How the subscripts of some access of `array` move with the loop at `node`.
+/// How the `cells` of `array` move with the sliced loop of the kernel at `node`.
 SmallVector<int64_t> guessSlopes(const Plan &plan, const Node &node,
-                                 const Array &array);
+                                 const Array &array, const isl::map &cells);
 
 } // namespace mlir::nu
 

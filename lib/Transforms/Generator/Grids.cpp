@@ -30,6 +30,18 @@ unsigned nu::getGridDepth(const Plan &plan, const Node &node) {
   return findGridDepth(plan, plan.leaves[node.begin]);
 }
 
+Node nu::findSlicedLoop(const Plan &plan, const Node &node) {
+  std::optional<LoopId> loop = plan.schedule[node.loop.value_or(0)].spread;
+  Node found = node;
+  while (loop && found.loop != loop)
+    found = *llvm::find_if(plan.getChildren(found), [&](const Node &child) {
+      return llvm::any_of(plan.getLeaves(child), [&](const PlacedLeaf &leaf) {
+               return llvm::is_contained(leaf.loops, *loop);
+             });
+    });
+  return found;
+}
+
 static void addKernels(const Plan &plan, const Node &parent,
                        SmallVectorImpl<Node> &kernels) {
   for (const Node &node : plan.getChildren(parent)) {
@@ -65,13 +77,31 @@ static Refusal checkGrid(const Plan &plan, const Node &node) {
   return planGroups(groups);
 }
 
+/// Every rank runs the copies around the loop that they share, so those may
+/// write only to its own scratch.
+static Refusal checkSpread(const Plan &plan, const Node &node) {
+  Node sliced = findSlicedLoop(plan, node);
+  for (unsigned position = node.begin; position < node.end; ++position)
+    for (const Access &access : plan.leaves[position].statement.accesses)
+      if ((position < sliced.begin || position >= sliced.end) &&
+          access.isWrite &&
+          (!access.array->isScratch() ||
+           plan.buffers.lookup(access.array).isOnDevice))
+        return Remark{plan.schedule[sliced.loop.value_or(0)].loc,
+                      llvm::formatv("'{0}' is staged and written outside the "
+                                    "loop that the ranks share",
+                                    access.array->name)};
+  return std::nullopt;
+}
+
 Refusal nu::checkKernels(const Plan &plan) {
   if (!hasKernels(plan.schedule))
     return std::nullopt;
   if (Refusal refusal = checkKernels(plan.schedule, plan.schedule.getRoot()))
     return refusal;
   for (const PlacedLeaf &leaf : plan.leaves) {
-    if (!plan.findGridLevel(leaf))
+    std::optional<unsigned> level = plan.findGridLevel(leaf);
+    if (!level || plan.schedule[leaf.loops[*level]].spread)
       continue;
     for (const Access &access : leaf.statement.accesses)
       if (const auto *buffer = plan.buffers.find(access.array);
@@ -83,7 +113,7 @@ Refusal nu::checkKernels(const Plan &plan) {
                                     access.array->name)};
   }
   for (const Node &kernel : findKernels(plan))
-    if (Refusal refusal = checkGrid(plan, kernel))
+    if (Refusal refusal = isSpread(plan, kernel) ? checkSpread(plan, kernel) : checkGrid(plan, kernel))
       return refusal;
   return std::nullopt;
 }
@@ -175,6 +205,41 @@ static Axis emitAxis(Emission &emission, const isl::set &points,
   return axis;
 }
 
+/// The values of the outer `depth` loops in which `node` runs anything.
+static isl::set findPoints(const Plan &plan, const Node &node,
+                           const isl::set &context, unsigned depth) {
+  isl::set points = isl::set::empty(widen(context, depth).space());
+  for (const PlacedLeaf &leaf : plan.getLeaves(node))
+    points = points.unite(shadowOf(leaf.statement.domain, depth));
+  return points;
+}
+
+static void emitSpread(Emission &emission, const Storage &storage,
+                       const Node &node, const isl::set &context, Value work,
+                       function_ref<void()> emit) {
+  ImplicitLocOpBuilder &builder = emission.builder;
+  Node sliced = findSlicedLoop(emission.plan, node);
+  Axis axis = emitAxis(emission,
+                       findPoints(emission.plan, sliced, context, sliced.depth),
+                       context, /*mayShear=*/false);
+  auto body = std::make_unique<Block>();
+  announceKernelAccesses(emission, storage, node, context, axis.first, *body);
+  auto grid = GridOp::create(builder, axis.extent, ArrayRef<int64_t>{1}, work,
+                             /*apart=*/true, /*ranges=*/true,
+                             /*sharedBytes=*/nullptr);
+  grid.getRegion().push_back(body.release());
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToEnd(grid.getBody());
+  auto addBound = [&] {
+    return builder.createOrFold<arith::AddIOp>(
+        grid.getBody()->addArgument(axis.first.getType(), grid.getLoc()),
+        axis.first);
+  };
+  emission.ownRange[sliced.loop.value_or(0)] = {addBound(), addBound()};
+  emit();
+  emission.ownRange.clear();
+}
+
 void nu::emitKernel(Emission &emission, const Storage &storage,
                     const Node &node, const isl::set &context, Value work,
                     function_ref<void()> emit) {
@@ -186,14 +251,13 @@ void nu::emitKernel(Emission &emission, const Storage &storage,
                                .take_front(getGridDepth(plan, node))
                                .drop_front(level);
   builder.setLoc(plan.schedule[loops[0]].loc);
+  if (isSpread(plan, node))
+    return emitSpread(emission, storage, node, context, work, emit);
 
   SmallVector<Axis> axes;
   SmallVector<int64_t> groupSizes;
   for (LoopId loop : loops) {
-    unsigned depth = level + axes.size() + 1;
-    isl::set points = isl::set::empty(widen(context, depth).space());
-    for (const PlacedLeaf &leaf : plan.getLeaves(node))
-      points = points.unite(shadowOf(leaf.statement.domain, depth));
+    isl::set points = findPoints(plan, node, context, level + axes.size() + 1);
     // The tiles of a group are for a box of work-items.
     axes.push_back(emitAxis(emission, points, context,
                             /*mayShear=*/!stagesAnything(plan, node)));
@@ -205,7 +269,7 @@ void nu::emitKernel(Emission &emission, const Storage &storage,
                          *body);
   auto grid = GridOp::create(
       builder, llvm::map_to_vector(axes, std::mem_fn(&Axis::extent)),
-      groupSizes, work, /*apart=*/true, /*sharedBytes=*/nullptr);
+      groupSizes, work, /*apart=*/true, /*ranges=*/false, /*sharedBytes=*/nullptr);
   grid.getRegion().push_back(body.release());
   emitGroupRegion(emission, node, context,
                   llvm::map_to_vector(axes, std::mem_fn(&Axis::first)), grid);

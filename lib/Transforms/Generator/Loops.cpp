@@ -113,7 +113,11 @@ void LoopEmitter::emitLoop(const Node &node, const Context &outer) {
         indices.emitLowest(bounds.lower.empty() ? range : hull, level),
         add(indices.emitHighest(bounds.upper.empty() ? range : hull, level),
             1)};
-    emitIterations(node, span, isSingle, context.with(hull));
+    auto [first, end] = emission.ownRange.lookup(node.loop.value_or(0));
+    if (first)
+      span = {arith::MaxSIOp::create(builder, span.begin, first),
+              arith::MinSIOp::create(builder, span.end, end)};
+    emitIterations(node, span, isSingle && !first, context.with(hull));
   });
 }
 

@@ -25,6 +25,13 @@ SmallVector<Node> findKernels(const Plan &plan);
 /// How many loops enclose a work-item of the kernel at `node`.
 unsigned getGridDepth(const Plan &plan, const Node &node);
 
+/// The loop whose ranges the ranks take, if the kernel at `node` is spread, and
+/// otherwise `node`.
+Node findSlicedLoop(const Plan &plan, const Node &node);
+inline bool isSpread(const Plan &plan, const Node &node) {
+  return plan.schedule[node.loop.value_or(0)].spread.has_value();
+}
+
 /// Refuses kernels that later steps have spoilt, or whose scratch is too large.
 Refusal checkKernels(const Plan &plan);
 
@@ -79,7 +86,7 @@ bool isHostCodeAmongKernels(const Plan &plan, const Node &parent,
 void announceHostAccesses(Emission &emission, const Storage &storage,
                           const Node &node, const isl::set &context);
 /// States at the start of `body` what the kernel at `node` touches. `first`
-/// is the counter of its first loop in the first work-item.
+/// is the counter of its sliced loop in the first work-item.
 void announceKernelAccesses(Emission &emission, const Storage &storage,
                             const Node &node, const isl::set &context,
                             Value first, Block &body);

@@ -26,8 +26,11 @@ Value nu::emitFillsDevice(Emission &emission) {
     for (const PlacedLeaf &leaf : emission.plan.getLeaves(kernel)) {
       const isl::set &domain = leaf.statement.domain;
       Value launches = indices.emitVolume(domain, kernel.getLevel());
-      Value items =
-          indices.emitVolume(domain, getGridDepth(emission.plan, kernel));
+      // A rank needs no more than a range of one loop.
+      Value items = indices.emitVolume(
+          domain, isSpread(emission.plan, kernel)
+                      ? leaf.getNumDims()
+                      : getGridDepth(emission.plan, kernel));
       Value iterations = indices.emitVolume(domain, leaf.getNumDims());
       Value own = isAtLeast(iterations, indices.getConstant(1), minIterations);
       own = indices.emitAnd(

@@ -156,7 +156,7 @@ announce(Emission &emission, const Footprints &footprints,
 static SmallVector<Value> emitSlice(Emission &emission, const Node &node,
                                     Value first, const Array &array,
                                     const isl::map &cells) {
-  SmallVector<int64_t> slopes = guessSlopes(emission.plan, node, array);
+  SmallVector<int64_t> slopes = guessSlopes(emission.plan, node, array, cells);
   if (llvm::all_of(slopes, std::logical_not()))
     return {};
   ImplicitLocOpBuilder &builder = emission.builder;
@@ -184,9 +184,10 @@ static SmallVector<Value> emitSlice(Emission &emission, const Node &node,
           emitOffset(emission, array, steps, -array.offset)};
 }
 
-/// Scratch has been cut down to what is live, and so travels whole.
+/// Scratch has been cut down to what is live, and so travels whole, but for the
+/// slices that ranks take. `first` is null unless `node` is spread.
 static void announceScratch(Emission &emission, const Storage &storage,
-                            const Node &node, OpBuilder &announcer) {
+                            const Node &node, Value first, OpBuilder &announcer) {
   llvm::MapVector<const Array *, bool> areWritten;
   for (const PlacedLeaf &leaf : emission.plan.getLeaves(node))
     for (const Access &access : leaf.statement.accesses)
@@ -198,10 +199,16 @@ static void announceScratch(Emission &emission, const Storage &storage,
   Value isWhole = emission.indices.getBool(false);
   for (auto [array, isWritten] : areWritten) {
     auto [base, bytes] = storage.getExtent(array);
-    ReadsOp::create(announcer, loc, base, zero, bytes, ValueRange());
+    SmallVector<Value> slice;
+    if (first)
+      slice = emitSlice(emission, node, first, *array,
+                        getScratchCells(emission.plan, node, *array));
+    for (size_t end = 0; end + 1 < slice.size(); ++end)
+      slice[end] = emission.builder.createOrFold<arith::AddIOp>(
+          slice[end], storage.getOffset(array));
+    ReadsOp::create(announcer, loc, base, zero, bytes, slice);
     if (isWritten)
-      WritesOp::create(announcer, loc, base, zero, bytes, isWhole,
-                       ValueRange());
+      WritesOp::create(announcer, loc, base, zero, bytes, isWhole, slice);
   }
 }
 
@@ -230,7 +237,7 @@ void nu::announceHostAccesses(Emission &emission, const Storage &storage,
   announce(
       emission, footprints, context, emission.builder,
       [](const Array &, const isl::map &) { return SmallVector<Value>(); });
-  announceScratch(emission, storage, node, emission.builder);
+  announceScratch(emission, storage, node, nullptr, emission.builder);
 }
 
 void nu::announceKernelAccesses(Emission &emission, const Storage &storage,
@@ -242,7 +249,7 @@ void nu::announceKernelAccesses(Emission &emission, const Storage &storage,
            announcer, [&](const Array &array, const isl::map &cells) {
              return emitSlice(emission, node, first, array, cells);
            });
-  announceScratch(emission, storage, node, announcer);
+  announceScratch(emission, storage, node, isSpread(emission.plan, node) ? first : nullptr, announcer);
 }
 
 void nu::requireUncertainMemory(Emission &emission,

@@ -7,7 +7,9 @@ using namespace mlir::nu;
 
 static void printLoop(const Loop &loop, raw_ostream &stream) {
   stream << "do " << loop.label;
-  if (loop.groupSize)
+  if (loop.spread)
+ stream << " spread";
+ if (loop.groupSize && !loop.spread)
     stream << " nuwork(" << loop.groupSize << ')';
   else if (loop.isParallel)
     stream << " parallel";

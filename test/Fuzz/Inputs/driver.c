@@ -15,11 +15,15 @@ int main(void) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   for (const struct Program *program = programs; program->run; program++) {
     printf("seed %ld\n", program->seed);
-    pid_t child = fork();
+    // Only the process that mpirun has started can use the ranks.
+    bool isInJob = getenv("NU_IN_MPI_JOB");
+    pid_t child = isInJob ? 0 : fork();
     if (child == 0) {
       alarm(TimeLimitSeconds);
       resetBuffers(program->seed, program->seed % 3 == 0);
       program->run();
+      if (isInJob)
+        continue;
       return 0;
     }
     int status = 0;

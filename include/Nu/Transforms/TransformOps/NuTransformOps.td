@@ -142,6 +142,8 @@ def Nu_SkewOp : Nu_NamingStepOp<"Skew",
     "`j (i, factor)`: adds a multiple of another loop's counter to a loop's">;
 def Nu_SplitOp : Nu_NamingStepOp<"Split",
     "`j (offset)` or `j (i, factor, offset)`: cuts a loop's range in two">;
+def Nu_SpreadOp : Nu_NamingStepOp<"Spread",
+    "`j` or `j (i)`: runs a loop on ranks, each with a range of it or of `i`">;
 def Nu_StageOp : Nu_NamingStepOp<"Stage",
     "`i (array)`: packs what a loop touches of an array into a buffer">;
 def Nu_SubstituteOp : Nu_NamingStepOp<"Substitute",

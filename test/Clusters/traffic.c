@@ -1,0 +1,97 @@
+// What the ranks send, and how much memory each takes.
+
+// REQUIRES: mpi
+// RUN: nu-cc -O2 --nu-target=mpi %s -o %t
+// RUN: %on-ranks 2 %t | FileCheck %s -DBYTES=16016 -DMESSAGES=2 -DCOPIES=1 -DGATHERS=2
+// RUN: %on-ranks 3 %t | FileCheck %s -DBYTES=32032 -DMESSAGES=4 -DCOPIES=2 -DGATHERS=5
+// RUN: %on-ranks 8 %t | FileCheck %s -DBYTES=112112 -DMESSAGES=14 -DCOPIES=7 -DGATHERS=28
+// RUN: %on-ranks 4 %python %S/Inputs/peak-memory.py 160 %t large | FileCheck %s --check-prefix=LARGE
+
+// A step sends 1,001 doubles of one row each way between neighbours.
+// CHECK: a step: 0 to devices, 0 to the host, [[BYTES]] between ranks, in [[MESSAGES]] messages
+// Each of P ranks gets the others' parts once, in log P rounds and not P - 1.
+// CHECK: an all-gather: [[COPIES]] copies, in [[GATHERS]] messages
+
+// Of two buffers of 192 MiB, each of four ranks holds 96 MiB.
+// LARGE-DAG: sum 25165824
+// LARGE-DAG: rank 0 is within 160 MiB
+// LARGE-DAG: rank 1 is within 160 MiB
+// LARGE-DAG: rank 2 is within 160 MiB
+// LARGE-DAG: rank 3 is within 160 MiB
+
+#include <nu.h>
+
+#include <stdio.h>
+
+#define KERNEL __attribute__((noinline)) static
+
+KERNEL void fill(long count, double *a) {
+  for (long i = 0; i < count; ++i)
+    a[i] = 1;
+}
+
+KERNEL void step(long n, long m, const double *from, double *to) {
+  for (long i = 1; i < n - 1; ++i)
+    for (long j = 1; j < m - 1; ++j)
+      to[i * m + j] = (from[i * m + j - 1] + from[i * m + j + 1] +
+                       from[(i - 1) * m + j] + from[(i + 1) * m + j]) /
+                      4;
+}
+
+KERNEL long countOnes(long count, const double *a) {
+  long total = 0;
+  for (long i = 0; i < count; ++i)
+    total += a[i] == 1;
+  return total;
+}
+
+KERNEL void mix(long n, const double *from, double *to) {
+  for (long i = 0; i < n; ++i) {
+    double sum = 0;
+    for (long j = 0; j < n; ++j)
+      sum += from[j] - from[i];
+    to[i] = sum;
+  }
+}
+
+static void resetCounters(void) {
+  const NuCounter counters[] = {NuBytesToDevice, NuBytesToHost,
+                                NuBytesBetweenRanks, NuMessages};
+  nu_wait();
+  for (int next = 0; next < 4; ++next)
+    nu_reset_counter(counters[next]);
+}
+
+int main(int count, char **arguments) {
+  long rows = count > 1 ? 6144 : 803, columns = count > 1 ? 4096 : 1002;
+  size_t bytes = rows * columns * sizeof(double);
+  double *a = nu_buffer_data(nu_buffer_create(bytes)),
+         *b = nu_buffer_data(nu_buffer_create(bytes));
+  fill(rows * columns, a);
+  fill(rows * columns, b);
+  for (int t = 0; t < 2; ++t) {
+    step(rows, columns, a, b);
+    step(rows, columns, b, a);
+  }
+  if (count > 1)
+    return !printf("sum %ld\n", countOnes(rows * columns, a));
+
+  // Commands wait in their batches, so these count the messages with data.
+  resetCounters();
+  step(rows, columns, a, b);
+  printf("a step: %.0f to devices, %.0f to the host, %.0f between ranks, in "
+         "%.0f messages\n",
+         nu_counter(NuBytesToDevice), nu_counter(NuBytesToHost),
+         nu_counter(NuBytesBetweenRanks), nu_counter(NuMessages));
+
+  enum { Bodies = 3072 };
+  a = nu_buffer_data(nu_buffer_create(Bodies * sizeof(double)));
+  b = nu_buffer_data(nu_buffer_create(Bodies * sizeof(double)));
+  mix(Bodies, a, b);
+  mix(Bodies, b, a);
+  resetCounters();
+  mix(Bodies, a, b);
+  printf("an all-gather: %.0f copies, in %.0f messages\n",
+         nu_counter(NuBytesBetweenRanks) / (Bodies * sizeof(double)),
+         nu_counter(NuMessages));
+}
