@@ -274,9 +274,10 @@ Refusal ModelBuilder::build() {
   if (!refusal)
     requireDisjointBases();
   if (!refusal) {
-    if (model.favorsLikelySizes)
-      assumeForwardOffsets();
+    isl::set unstated = model.guard.assumed;
     assumptions.apply();
+    if (model.favorsLikelySizes)
+      assumeForwardOffsets(model.guard.assumed.gist(unstated));
     alignParameters();
   }
   if (model.isl.hasFailed())

@@ -234,9 +234,19 @@ void ModelBuilder::requireDisjointBases() {
   }
 }
 
+static bool shareParameter(const isl::set &first, const isl::set &second) {
+  isl::set aligned = first.align_params(second.space());
+  for (int at = 0; at < isl_set_dim(second.get(), isl_dim_param); ++at)
+    if (second.involves_dims(isl::dim::param, at, 1).is_true() &&
+        aligned.involves_dims(isl::dim::param, at, 1).is_true())
+      return true;
+  return false;
+}
+
 /// In `best[room - weight]`, the sign of the offset decides which way values
-/// flow. It is hardly ever negative, so that case is left to the fallback.
-void ModelBuilder::assumeForwardOffsets() {
+/// flow. It is hardly ever negative, so that case is left to the fallback,
+/// unless the conditions that the user has `stated` speak of the offset.
+void ModelBuilder::assumeForwardOffsets(const isl::set &stated) {
   for (const PendingAccess &write : pendingAccesses) {
     for (const PendingAccess &read : pendingAccesses) {
       if (!write.reference.isWrite || read.statement != write.statement ||
@@ -252,9 +262,9 @@ void ModelBuilder::assumeForwardOffsets() {
       isl::pw_aff offset =
           symbols.toAffine(Polynomial(gap.getTerms().begin()->first, 1))
               .value_or(zero);
-      isl::set sizes = model.guard.assumed.intersect(
-          symbols.toParameters(offset.ge_set(zero)));
-      if (!isEmpty(sizes))
+      isl::set forward = symbols.toParameters(offset.ge_set(zero));
+      isl::set sizes = model.guard.assumed.intersect(forward);
+      if (!isEmpty(sizes) && !shareParameter(stated, forward))
         model.guard.assumed = sizes;
     }
   }

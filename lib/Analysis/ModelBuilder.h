@@ -74,7 +74,7 @@ private:
   void resolveAccesses();
   void resolve(PendingAccess &pending);
   void requireDisjointBases();
-  void assumeForwardOffsets();
+  void assumeForwardOffsets(const isl::set &stated);
 
   Model &model;
   Invariance invariance;

@@ -7,6 +7,13 @@ nu_library(NuFrontend
   Complex.cpp
   CountedLoop.cpp
   DeferWriteBacks.cpp
+  Dialog/Answers.cpp
+  Dialog/Claim.cpp
+  Dialog/Dialog.cpp
+  Dialog/Questions.cpp
+  Dialog/Subjects.cpp
+  Dialog/Terminal.cpp
+  Dialog/Trial.cpp
   DirectedLoops.cpp
   Dispatch.cpp
   Effects.cpp

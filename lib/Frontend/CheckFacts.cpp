@@ -117,7 +117,7 @@ void FactChecker::run() {
   for (BasicBlock *block : loop.blocks())
     for (Instruction &inst : make_early_inc_range(*block))
       if (Value *pointer = getLoadStorePointerOperand(&inst))
-        if (auto array = findArray(pointer, assumption.getValues()))
+        if (auto array = findArray(pointer, assumption))
           checkAccess(inst, *array);
 }
 

@@ -147,7 +147,7 @@ void DirectedLoops::analyze(Function &function, const LoopInfo &loops,
 bool DirectedLoops::standsAlone(const Loop &loop) const {
   return isDirected(loop) ||
          any_of(getFacts(loop), [](const Directive &stated) {
-           return isAboutArrays(*stated.fact);
+           return stated.fact != Fact::Condition;
          });
 }
 

@@ -50,7 +50,7 @@ public:
   bool isDirected(const Loop &loop) const { return directives.contains(&loop); }
   bool hasFacts() const { return !facts.empty(); }
   /// Whether `loop` cannot be optimised together with other code: it is
-  /// directed, or has facts about arrays, which end with it.
+  /// directed, or has facts about arrays or calls, which end with it.
   bool standsAlone(const Loop &loop) const;
   /// Whether a loop inside `loop` stands alone.
   bool enclosesLoneLoop(const Loop &loop) const;

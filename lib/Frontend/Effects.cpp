@@ -27,7 +27,7 @@ static bool isUnmarkedMathCall(const CallBase &call) {
          is_contained(names, name);
 }
 
-bool isMathCall(const CallBase &call) {
+bool takesNumbers(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
   if (!callee || callee->isIntrinsic() || callee->isVarArg() ||
       call.getCallingConv() != CallingConv::C)
@@ -37,8 +37,13 @@ bool isMathCall(const CallBase &call) {
     return type->isFloatTy() || type->isDoubleTy() || type->isIntegerTy(32) ||
            type->isIntegerTy(64);
   };
-  if (!all_of(callee->getFunctionType()->subtypes(), isNumber))
+  return all_of(callee->getFunctionType()->subtypes(), isNumber);
+}
+
+bool isMathCall(const CallBase &call) {
+  if (!takesNumbers(call))
     return false;
+  const Function *callee = call.getCalledFunction();
   if (isAssumedPure(call) || isUnmarkedMathCall(call))
     return true;
   return callee->isDeclaration() && call.doesNotThrow() && call.willReturn() &&

@@ -10,6 +10,9 @@ namespace llvm::nu {
 /// Whether `inst` only informs the optimiser or Nu, and computes nothing.
 bool isHint(const Instruction &inst);
 
+/// Whether `call` is to a plain function from numbers to a number.
+bool takesNumbers(const CallBase &call);
+
 /// Whether `call` is to a function from numbers to a number whose only effect
 /// may be to set `errno`: a library's, or one that is assumed pure.
 bool isMathCall(const CallBase &call);

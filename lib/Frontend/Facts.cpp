@@ -26,7 +26,20 @@ bool isSameExpression(Value *lhs, Value *rhs) {
   return isSameExpression(lhs, rhs, 0);
 }
 
-std::optional<unsigned> findArray(Value *pointer, ArrayRef<Value *> arrays) {
+/// Whether `value` is loaded from a table by a subscript.
+static bool isRowLookup(Value *value) {
+  auto *load = dyn_cast<LoadInst>(value);
+  for (auto *gep = load ? dyn_cast<GEPOperator>(load->getPointerOperand())
+                        : nullptr;
+       gep; gep = dyn_cast<GEPOperator>(gep->getPointerOperand()))
+    if (!gep->hasAllConstantIndices())
+      return true;
+  return false;
+}
+
+std::optional<unsigned> findArray(Value *pointer, const Directive &assumption) {
+  SmallVector<Value *> arrays = assumption.getValues();
+  bool mayBeRow = assumption.fact == Fact::NonNegative;
   std::optional<unsigned> found;
   SetVector<Value *> sources;
   sources.insert(pointer);
@@ -48,6 +61,8 @@ std::optional<unsigned> findArray(Value *pointer, ArrayRef<Value *> arrays) {
       sources.insert_range(phi->incoming_values());
     else if (auto *select = dyn_cast<SelectInst>(source))
       sources.insert_range(drop_begin(select->operand_values()));
+    else if (isRowLookup(source) && std::exchange(mayBeRow, false))
+      sources.insert(cast<LoadInst>(source)->getPointerOperand());
     else
       return std::nullopt;
   }

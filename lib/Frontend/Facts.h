@@ -11,8 +11,9 @@ namespace llvm::nu {
 /// loads a global or a field for itself, and the loop loads it again.
 bool isSameExpression(Value *lhs, Value *rhs);
 
-/// The position of the one among `arrays` from which `pointer` is computed.
-std::optional<unsigned> findArray(Value *pointer, ArrayRef<Value *> arrays);
+/// The position of the array of `assumption` from which `pointer` is computed.
+/// For `nonnegative`, that may be a table which holds the pointer to its row.
+std::optional<unsigned> findArray(Value *pointer, const Directive &assumption);
 
 /// The functions that any loop assumes to be pure.
 SmallPtrSet<Value *, 4> findPureFunctions(const LoopInfo &loops,

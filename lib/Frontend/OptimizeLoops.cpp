@@ -3,6 +3,7 @@
 #include "Nu/Frontend/OptimizeLoops.h"
 
 #include "Complex.h"
+#include "Dialog/Dialog.h"
 #include "Export.h"
 #include "Fortran/Fortran.h"
 #include "FunctionObstacles.h"
@@ -72,6 +73,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   if (options.exportsLoops)
     exportLoops(module, std::exchange(functions, {}), analyses,
                 nests.getModule(), options.exporter, report);
+  Dialog dialog(options, report, nests.getContext());
   SmallVector<std::unique_ptr<PreparedFunction>> improved;
   for (Function *function : functions) {
     if (std::optional<StringRef> reason = findAutomaticObstacle(*function);
@@ -83,15 +85,18 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
                                                     nests.getContext())}});
       continue;
     }
-    auto prepared = std::make_unique<PreparedFunction>(
-        *function, analyses,
-        /*dropsProbes=*/hasProbes(*function) && !options.checksAssumptions,
-        marked.contains(function) ? Reshaping::None
-        : options.hasDevice       ? Reshaping::ForDevice
-                                  : Reshaping::ForHost);
+    auto prepared = dialog.run(*function, [&] {
+      return std::make_unique<PreparedFunction>(
+          *function, analyses,
+          /*dropsProbes=*/hasProbes(*function) && !options.checksAssumptions,
+          marked.contains(function) ? Reshaping::None
+          : options.hasDevice       ? Reshaping::ForDevice
+                                    : Reshaping::ForHost);
+    });
     if (optimizeFunction(*prepared, nests, report, replay, options))
       improved.push_back(std::move(prepared));
   }
+  dialog.reportLapsed();
   // Only now, since later functions may have had to inline the originals.
   for (std::unique_ptr<PreparedFunction> &prepared : improved)
     prepared->replaceOriginal();

@@ -3,6 +3,7 @@
 #include "Raiser.h"
 
 #include "Facts.h"
+#include "Fortran/Fortran.h"
 
 #include "llvm/ADT/SmallSet.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -50,13 +51,30 @@ void Raiser::raiseCondition(const Directive &assumption) {
   AssumeOp::create(builder, loc, "", condition);
 }
 
+/// Fortran forbids a sum to overflow, but flang says so only of subscripts.
+/// This says it of the sums of two elements of `views`, on which signs then
+/// bear.
+static void forbidOverflow(RegionOp region, ArrayRef<Value> views) {
+  region.walk([&](arith::AddIOp sum) {
+    if (llvm::all_of(sum.getOperands(), [&](Value term) {
+          auto load = term.getDefiningOp<LoadOp>();
+          return load && llvm::any_of(views, [&](Value view) {
+                   auto loaded = load.getView().getDefiningOp<ViewOp>();
+                   return loaded && loaded.getBase() ==
+                                        view.getDefiningOp<ViewOp>().getBase();
+                 });
+        }))
+      sum.setOverflowFlags(arith::IntegerOverflowFlags::nsw);
+  });
+}
+
 /// A fact about an array is one about its base only if the candidate reaches
 /// that base through no other pointer.
 void Raiser::raiseArrayFact(const Directive &assumption) {
   llvm::MapVector<llvm::Value *, std::optional<unsigned>> arrays;
   for (auto [base, pointer] : pointers) {
     std::optional<unsigned> array =
-        llvm::nu::findArray(pointer ? pointer : base, assumption.getValues());
+        llvm::nu::findArray(pointer ? pointer : base, assumption);
     if (arrays.try_emplace(base, array).first->second != array)
       arrays[base].reset();
   }
@@ -67,6 +85,9 @@ void Raiser::raiseArrayFact(const Directive &assumption) {
     if (std::optional<unsigned> array = arrays.lookup(base);
         array && seen.insert(*array).second)
       named.push_back(view);
+  if (fortran && assumption.fact == Fact::NonNegative &&
+      !llvm::nu::wrapsIntegers())
+    forbidOverflow(raised.region, named);
   if (named.size() > (assumption.fact == Fact::NoAlias ? 1 : 0))
     AssumeOp::create(builder, loc, assumption.names.front(), named);
 }

@@ -29,7 +29,9 @@ void fail(const Twine &message) {
 /// values, or a word in capitals that stands for any.
 static constexpr StringLiteral ownOptions[] = {
     "--emit=c|fortran|vhdl",
+    "--nu-answers=FILE",
     "--nu-arch=CHIPS",
+    "--nu-ask",
     "--nu-auto=on|off",
     "--nu-bodies=FOLDER",
     "--nu-check-assumptions",
@@ -81,8 +83,10 @@ void Request::readOwn(StringRef argument) {
   else if (argument.starts_with("--nu-tune"))
     tuning.push_back(save(argument));
   else {
-    // The last schedule file counts.
-    if (StringRef name = argument.split('=').first; name.ends_with("schedule"))
+    // The last of each file or folder counts.
+    if (StringRef name = argument.split('=').first;
+        name.ends_with("schedule") || name == "--nu-answers" ||
+        name == "--nu-bodies")
       erase_if(pluginOptions, [&](StringRef earlier) {
         return earlier.split('=').first == name;
       });
@@ -282,6 +286,16 @@ static void addClangPlugins(const Request &request, Arguments &command) {
   for (const char *option : request.getPluginOptions()) {
     add("-mllvm");
     add(option);
+  }
+  // A build must follow an answer that is taken back.
+  SmallVector<StringRef> arguments = request.pluginOptions;
+  append_range(arguments, request.passed);
+  for (StringRef argument : arguments) {
+    std::string answers = argument.consume_front("--nu-answers=")
+                              ? argument.str()
+                              : (argument + ".nu-answers").str();
+    if (sys::fs::is_regular_file(answers))
+      add("-fdepfile-entry=" + answers);
   }
   if (request.needsMoreDebugInfo())
     add("-debug-info-kind=constructor");

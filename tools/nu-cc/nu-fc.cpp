@@ -242,6 +242,10 @@ static void addPlugin(const Request &request, const Copies &copies,
   command.append({"-mllvm", save("-nu-module-dir=" + copies.moduleFolder)});
   for (StringRef folder : copies.includeFolders)
     command.append({"-mllvm", save("-nu-module-path=" + folder)});
+  if (any_of(expandResponseFiles(request.passed), [](StringRef flag) {
+        return flag == "-fwrapv" || flag == "-fno-strict-overflow";
+      }))
+    command.append({"-mllvm", "-nu-wrapv"});
   if (request.needsMoreDebugInfo())
     command.append({"-Xflang", "-debug-info-kind=standalone"});
 }

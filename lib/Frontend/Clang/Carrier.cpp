@@ -80,6 +80,8 @@ static StringRef findWantedType(Fact fact, QualType type,
                : "functions from 32-bit and 64-bit numbers to such a number";
   if (type.isNull() || type->isFunctionType())
     return "arrays";
+  if (fact == Fact::NonNegative && type->isPointerType())
+    type = type->getPointeeType();
   type = context.getBaseElementType(type);
   if (fact == Fact::Distinct && !type->isIntegerType())
     return "arrays of integers";

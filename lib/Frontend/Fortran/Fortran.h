@@ -12,6 +12,9 @@ namespace llvm::nu {
 
 bool isFortran(const Module &module);
 
+/// Whether flang was given `-fwrapv`.
+bool wrapsIntegers();
+
 /// Names the user's source in `module`, in place of flang's placeholder and of
 /// nu-fc's copy, and turns the calls of FortranMarkers.h into plain markers.
 void adoptFortranModule(Module &module);

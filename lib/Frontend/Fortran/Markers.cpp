@@ -21,6 +21,10 @@ namespace llvm::nu {
 static cl::list<std::string>
     copies("nu-copy", cl::desc("A marked copy, and next time its source"));
 
+static cl::opt<bool> wraps("nu-wrapv", cl::desc("Integers wrap around"));
+
+bool wrapsIntegers() { return wraps; }
+
 bool isFortran(const Module &module) {
   const NamedMDNode *producers = module.getNamedMetadata("llvm.ident");
   return producers && any_of(producers->operands(), [](const MDNode *node) {
