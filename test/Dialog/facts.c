@@ -77,6 +77,17 @@ NEST rows(int n, int **d) {
           d[i][j] = d[i][k] + d[k][j];
 }
 
+// A call that is pure in one loop may read what the loop around it writes.
+extern double bias;
+NEST biased(int n, double a[][n]) {
+  for (int t = 0; t < 2; t++) {
+    bias = a[t][0];
+#pragma nu assume(pure(weight))
+    for (int i = 0; i < n; i++)
+      a[t][i] = weight(a[t][i]);
+  }
+}
+
 // These need no fact, or no fact would help.
 NEST product(int n, double c[n][n], double a[n][n], double b[n][n]) {
   for (int i = 0; i < n; i++)
@@ -112,6 +123,7 @@ __attribute__((optnone)) int main(int argc, char **argv) {
   backwards(Size, -Size, a + Size);
   scatter(Size, to, a, b);
   calls(2 * Size, a);
+  biased(Size, (double (*)[Size])a);
   rows(Side, table);
   sums(Size, to);
   for (int i = 0; i < 2 * Size; i++)

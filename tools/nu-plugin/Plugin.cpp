@@ -131,7 +131,8 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
   mlir::nu::DeviceTargets targets = getTargets();
   bool isAutomatic = automatic == Switch::On && level.getSpeedupLevel() >= 2 &&
                      !level.isOptimizingForSize();
-  passes.addPass(RewriteModulePass(messageHandler, isAutomatic));
+  passes.addPass(RewriteModulePass(
+      messageHandler, isAutomatic && !textFormat.getNumOccurrences()));
   passes.addPass(LowerKernelsPass({targets, messageHandler}));
   if (usesVectorMath)
     passes.addPass(mlir::nu::AllowVectorMathPass());

@@ -17,7 +17,6 @@
 
 namespace llvm::nu {
 
-constexpr StringLiteral version = "nu-answers 1";
 constexpr size_t maxLineLength = 1 << 16;
 
 std::string makePrintable(StringRef text) {
@@ -105,11 +104,11 @@ std::optional<AnswersFault> AnswersFile::read() {
     if (line.empty() || line.starts_with("#"))
       continue;
     // Files may be joined.
-    if (std::exchange(hasVersion, true) && line != version) {
+    if (std::exchange(hasVersion, true) && line != answersVersion) {
       if (std::optional<AnswersFault> fault = readLine(line, number))
         return fault;
-    } else if (line != version) {
-      return AnswersFault{number, ("expected '" + version +
+    } else if (line != answersVersion) {
+      return AnswersFault{number, ("expected '" + answersVersion +
                                    "', the only version that this Nu reads")
                                       .str()};
     }
@@ -178,7 +177,7 @@ std::optional<AnswersFault> AnswersFile::add(const NestAnswers &heading,
   if (!changed.empty() && changed.back() != '\n')
     changed += '\n';
   if (!hasContent(changed))
-    changed += (version + "\n").str();
+    changed += (answersVersion + "\n").str();
   std::string lines =
       formatv("  # {0}\n  {1} {2}\n", makePrintable(answer.claim.getQuestion()),
               answer.isYes ? "yes" : "no", answer.claim.toString());

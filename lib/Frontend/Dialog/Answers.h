@@ -17,6 +17,8 @@
 
 namespace llvm::nu {
 
+constexpr StringLiteral answersVersion = "nu-answers 1";
+
 struct Answer {
   Claim claim;
   bool isYes;

@@ -201,11 +201,10 @@ void Interview::leaveOpen(const Nest &nest, Loop &loop,
         << "no terminal to ask on: " << claim.getQuestion() << '\n';
   WithColor::note(errs(), place)
       << "if so: " << questions.then.describeGain(questions.now) << '\n';
-  WithColor::note(errs(), place)
-      << "to say yes, add these lines to '" << makePrintable(file.path)
-      << "':\n"
-      << (sys::fs::exists(file.path) ? "" : "nu-answers 1\n")
-      << nest.heading.getHeading() << '\n';
+  WithColor::note(errs(), place) << "to say yes, add these lines to '"
+                                 << makePrintable(file.path) << "':\n"
+                                 << answersVersion << '\n'
+                                 << nest.heading.getHeading() << '\n';
   for (const Claim &claim : questions.claims)
     errs() << "  yes " << claim.toString() << '\n';
 }

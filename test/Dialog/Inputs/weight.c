@@ -1,1 +1,3 @@
-double weight(double x) { return x * x + 1; }
+double bias = 1;
+
+double weight(double x) { return x * x + bias; }
