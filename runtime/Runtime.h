@@ -43,16 +43,47 @@ int64_t __nu_rows_are_apart(const Rows *arrays, int64_t count, int64_t work);
 /// `isCertain`.
 int64_t __nu_may_load(int64_t isCertain, const void *address, int64_t bytes);
 
+/// Hears from a function's summary what a call would touch. Both ends are
+/// included.
+typedef struct Visitor {
+  void (*visit)(struct Visitor *, int64_t low, int64_t high, int64_t isWrite);
+} Visitor;
+
+/// A visitor that keeps what it hears, for `nu.avoids`.
+enum { MaxEffects = 64 };
+typedef struct {
+  int64_t low, high, isWrite;
+} Touched;
+typedef struct {
+  Visitor visitor;
+  int64_t count;
+  Touched ranges[MaxEffects];
+} Effects;
+void __nu_start_effects(Effects *effects);
+int64_t __nu_avoids(const Effects *effects, int64_t low, int64_t high,
+                    int64_t isWritten);
+
+/// A visitor that fetches from the devices what it hears. Unless the summary
+/// `isComplete`, finishing writes everything back.
+Visitor *__nu_get_fetcher(void);
+void __nu_finish_fetching(int64_t isComplete);
+
 /// For `--nu-profile`. A nest's time leaves out that of timed nests inside it.
 /// Saving adds a line to the file that `NU_PROFILE` names, or to `nu.profile`.
 typedef struct Timer Timer;
 int64_t __nu_start_timer(void);
 void __nu_stop_timer(Timer *timer, int64_t start);
+/// Notes that an optimised nest is about to run as written.
+void __nu_time_original(Timer *timer);
 void __nu_save_timer(const Timer *timer, const char *nest);
 
 /// Count for `NU_STATS`.
 void __nu_count_fallback(void);
 void __nu_count_launch(void);
+
+/// For `NU_STATS=2` and the profile: as `nu.explain_fallback`, with a zero
+/// after each of the words.
+void __nu_explain_fallback(const char *words, int32_t reason, int32_t other);
 
 /// For `--nu-tune`. Appends its arguments to the file that `NU_PROBES` names.
 void __nu_probe(uint64_t nest, uint64_t ticks, uint64_t hash);

@@ -2,6 +2,7 @@
 
 #include "Device/Abi.h"
 #include "Linux.h"
+#include "Reasons.h"
 #include "Runtime.h"
 
 /// Null unless the program links libnurt.
@@ -9,12 +10,24 @@
 
 static _Atomic long launches, fallbacks;
 
+static Tally *_Atomic reasons;
+
+static int64_t getStatsLevel(void) {
+  static _Atomic int64_t level = -1;
+  if (level < 0)
+    level = getNumberFromEnvironment("NU_STATS");
+  return level;
+}
+
 /// Counts only on request: threads that share a counter slow each other down.
-static bool wantsStats(void) {
-  static _Atomic Answer wanted;
-  if (wanted == Unknown)
-    wanted = getNumberFromEnvironment("NU_STATS") ? Yes : No;
-  return wanted == Yes;
+static bool wantsStats(void) { return getStatsLevel() > 0; }
+
+[[gnu::noinline]] void __nu_explain_fallback(const char *words, int32_t reason,
+                                             int32_t other) {
+  if (getStatsLevel() >= 2)
+    __nu_tally(&reasons, (Reason){words, reason, other});
+  if (__nu_reason_observer)
+    __nu_reason_observer((Reason){words, reason, other});
 }
 
 [[gnu::noinline]] void __nu_count_fallback(void) {
@@ -46,6 +59,7 @@ void __nu_probe(uint64_t nest, uint64_t ticks, uint64_t hash) {
   if (printed || !wantsStats())
     return;
   printed = true;
+  __nu_print_reasons(reasons);
   NuCounts device = {};
   if (__nu_take_device_counts)
     __nu_take_device_counts(&device);

@@ -8,6 +8,7 @@ nu_library(NuAnalysis
   Dataflow.cpp
   Dependences.cpp
   FlatLoops.cpp
+  InPlace.cpp
   Integers.cpp
   Invariance.cpp
   Isl.cpp

@@ -120,8 +120,10 @@ static bool isVectorizedByLLVM(const Statement &statement,
                                int64_t maxStride = 1) {
   unsigned inner = statement.loops.size() - 1;
   return llvm::none_of(statement.findLiveOps(),
-                       llvm::IsaPred<LibmOp, scf::WhileOp>) &&
-         llvm::none_of(statement.findLiveOps(), isVectorMath) &&
+                       [](Operation *op) {
+                         return isa<LibmOp, scf::WhileOp>(op) ||
+                                isVectorMath(op) || op->hasAttr(chosenAttrName);
+                       }) &&
          llvm::none_of(statement.ops, dividesInReals) &&
          llvm::all_of(statement.accesses, [&](const Access &access) {
            return access.array->isScratch()

@@ -46,9 +46,40 @@ isl::map nu::getOrder(const Use &first, const Use &second) {
       space.release(), countSharedLoops(*first.statement, *second.statement)));
 }
 
-/// Whether `access` is sure to overwrite the cell that the model gives it.
-static bool kills(const Access &access) {
-  return access.isWrite && access.subscripts && !access.isConditional;
+/// The first write in `op`, if each way through it overwrites the cell that
+/// `use` has.
+static const Access *findCover(Operation *op, const Use &use) {
+  for (const Access &access : use.statement->accesses)
+    if (access.op == op && access.isWrite && access.subscripts &&
+        access.array == use.access->array &&
+        access.cells.is_equal(use.access->cells).is_true())
+      return &access;
+  auto findInArm = [&](Block *arm) -> const Access * {
+    for (Operation &nested : *arm)
+      if (const Access *write = findCover(&nested, use))
+        return write;
+    return nullptr;
+  };
+  auto branch = dyn_cast<scf::IfOp>(op);
+  return branch && branch.elseBlock() && findInArm(branch.elseBlock())
+             ? findInArm(branch.thenBlock())
+             : nullptr;
+}
+
+/// Whether the old value of the cell of `use` is surely gone after it. Where
+/// each arm of a condition writes the cell, the first stands for them all.
+static bool kills(const Use &use) {
+  const Access &access = *use.access;
+  if (!access.isWrite || !access.subscripts || !access.isConditional)
+    return access.isWrite && access.subscripts;
+  const auto *top = llvm::find_if(use.statement->ops, [&](Operation *op) {
+    return access.op && op->isProperAncestor(access.op);
+  });
+  return top != use.statement->ops.end() && findCover(*top, use) == &access &&
+         llvm::none_of(use.statement->accesses, [&](const Access &other) {
+           return !other.isWrite && other.array == access.array && other.op &&
+                  (*top)->isAncestor(other.op);
+         });
 }
 
 /// The order of two uses, as `isl_access_level_before` encodes it.
@@ -71,7 +102,7 @@ static isl_stat addSource(isl_map *readers, int must, void *use, void *state) {
   const Use &write = *static_cast<Use *>(use);
   isl::map writers = isl::manage(readers).reverse().coalesce();
   // isl finds the last writer of each cell that the read may touch.
-  bool isCertain = must && read.subscripts;
+  bool isCertain = must && read.subscripts && !write.access->isConditional;
   auto *alike = llvm::find_if(sources, [&](const Source &source) {
     return source.write.access == write.access && source.isCertain == isCertain;
   });
@@ -91,7 +122,7 @@ Origins nu::findOrigins(const Use &read, ArrayRef<Use> uses) {
                             static_cast<int>(writes.size()));
   for (Use &write : writes)
     accesses = isl_access_info_add_source(accesses, write.access->cells.copy(),
-                                          kills(*write.access), &write);
+                                          kills(write), &write);
   isl_flow *flow = isl_access_info_compute_flow(accesses);
 
   Origins origins;
@@ -120,7 +151,7 @@ static isl::set findOverwritten(const Use &write, ArrayRef<Use> uses) {
   isl::set overwritten = isl::set::empty(write.statement->domain.space());
   if (write.access->subscripts)
     for (const Use &later : uses)
-      if (kills(*later.access))
+      if (kills(later))
         overwritten = overwritten.unite(findTouchedLater(write, later));
   return overwritten.coalesce();
 }

@@ -5,6 +5,8 @@
 #include "Integers.h"
 #include "Shapes.h"
 
+#include "Nu/Dialect/Utils.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -19,11 +21,10 @@ static bool isOnlySubscript(Value index, SetVector<Value> &bases) {
         .Case<arith::ExtSIOp, arith::ExtUIOp, arith::IndexCastOp>(
             [&](Value wider) { return isOnlySubscript(wider, bases); })
         .Case<LoadOp, StoreOp>([&](auto access) {
-          auto view = access.getView().template getDefiningOp<ViewOp>();
-          if (!view || access.getSubscripts().size() != 1 ||
+          if (access.getSubscripts().size() != 1 ||
               &use != &access.getSubscriptsMutable()[0])
             return false;
-          bases.insert(view.getBase());
+          bases.insert(getStorage(access.getView()));
           return true;
         })
         .Default(false);
@@ -44,8 +45,15 @@ static SmallVector<Polynomial> collectOffsets(const SetVector<Value> &bases,
   SmallVector<Polynomial> offsets;
   auto add = [&](auto access) {
     auto view = access.getView().template getDefiningOp<ViewOp>();
-    if (!view || !bases.contains(view.getBase()))
+    if (!bases.contains(getStorage(access.getView())))
       return;
+    if (!view) {
+      if (Polynomial position = integers.getSigned(
+              access.getSubscripts().front(), symbols.getUniverse());
+          position.isValid())
+        offsets.push_back(position);
+      return;
+    }
     Polynomial bytes =
         integers.getOffset(view, access.getSubscripts(), symbols.getUniverse());
     // A record counts as one element.

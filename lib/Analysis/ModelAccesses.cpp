@@ -176,10 +176,17 @@ void ModelBuilder::resolve(PendingAccess &pending) {
 
 void ModelBuilder::resolveAccesses() {
   llvm::MapVector<Value, SmallVector<Reference *>> references;
-  for (PendingAccess &pending : pendingAccesses)
-    if (!pending.reference.array)
-      references[pending.reference.view.getBase()].push_back(
-          &pending.reference);
+  llvm::MapVector<const Array *, SmallVector<Reference *>> locals;
+  for (Reference &reference : llvm::map_range(
+           pendingAccesses, std::mem_fn(&PendingAccess::reference))) {
+    if (!reference.array)
+      references[reference.view.getBase()].push_back(&reference);
+    else if (reference.array->localRank == 1)
+      locals[reference.array].push_back(&reference);
+  }
+  for (auto &[array, group] : locals)
+    if (!refusal)
+      recoverLocalShape(group, symbols, model);
   for (auto &[base, group] : references)
     if (!refusal)
       refusal = recoverShapes(group, symbols, model);

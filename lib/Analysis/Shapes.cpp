@@ -41,7 +41,7 @@ private:
   void apply(ArrayRef<Polynomial> strides);
   void addRows();
   void addFortranStrides(SmallVectorImpl<Polynomial> &strides) const;
-  void borrowRows(Reference &reference, ArrayRef<Polynomial> strides);
+
   bool canHold(ArrayRef<Polynomial> strides) const;
   void preferWrittenRows(SmallVectorImpl<Polynomial> &strides) const;
 
@@ -155,8 +155,8 @@ SmallVector<Polynomial> nu::guessStrides(ArrayRef<Polynomial> offsets,
 }
 
 /// Division reads the end of a row, `i * n + n - 1`, as `[i + 1][-1]`.
-void FieldShape::borrowRows(Reference &reference,
-                            ArrayRef<Polynomial> strides) {
+static void borrowRows(Reference &reference, ArrayRef<Polynomial> strides,
+                       Symbols &symbols) {
   for (size_t d = strides.size() - 1; d > 0; --d) {
     auto [length, rest] = strides[d - 1].divide(strides[d]);
     if (rest != 0)
@@ -186,7 +186,7 @@ void FieldShape::apply(ArrayRef<Polynomial> strides) {
     for (const Polynomial &stride : strides)
       std::tie(reference->subscripts.emplace_back(), rest) =
           rest.divide(stride);
-    borrowRows(*reference, strides);
+    borrowRows(*reference, strides, symbols);
     for (auto [term, subscript] :
          llvm::zip_equal(array.dimensions, reference->subscripts)) {
       isl::set values = symbols.getValues(subscript, reference->domain);
@@ -359,4 +359,47 @@ Refusal nu::recoverShapes(ArrayRef<Reference *> references, Symbols &symbols,
     FieldShape(members, symbols, array, recordBytes).recover();
   }
   return std::nullopt;
+}
+
+void nu::recoverLocalShape(ArrayRef<Reference *> references, Symbols &symbols,
+                           Model &model) {
+  auto positions = llvm::map_to_vector(
+      references, [](Reference *each) { return each->subscripts.back(); });
+  if (llvm::all_of(positions,
+                   [&](const Polynomial &position) {
+                     return symbols.toAffine(position).has_value();
+                   }) ||
+      llvm::any_of(positions, [&](const Polynomial &position) {
+        return !position.isValid() || symbols.dependsOnData(position);
+      }))
+    return;
+  SmallVector<Polynomial> strides = guessStrides(positions, symbols);
+  SmallVector<Reference, 0> shaped(llvm::make_pointee_range(references));
+  SmallVector<isl::set> forbidden;
+  for (auto [reference, rest] : llvm::zip_equal(shaped, positions)) {
+    reference.subscripts.clear();
+    for (const Polynomial &stride : strides)
+      std::tie(reference.subscripts.emplace_back(), rest) = rest.divide(stride);
+    borrowRows(reference, strides, symbols);
+    for (size_t d = 1; d < strides.size(); ++d) {
+      auto [length, odd] = strides[d - 1].divide(strides[d]);
+      std::optional<isl::pw_aff> at = symbols.toAffine(reference.subscripts[d]);
+      std::optional<isl::pw_aff> end = symbols.toAffine(length);
+      if (odd != 0 || !at || !end ||
+          symbols.getDegreeOfBounds(
+              symbols.getValues(reference.subscripts[d], reference.domain)) >
+              std::max(length.getDegree(), 1U))
+        return;
+      forbidden.push_back(symbols.toParameters(reference.domain.intersect(
+          at->lt_set(symbols.getConstant(0)).unite(at->ge_set(*end)))));
+    }
+  }
+  model.guard.forbidden.append(forbidden);
+  for (auto [reference, own] : llvm::zip_equal(references, shaped)) {
+    reference->subscripts.pop_back();
+    reference->subscripts.append(own.subscripts);
+  }
+  for (Array &array : model.arrays)
+    if (&array == references.front()->array)
+      array.localRank = strides.size();
 }

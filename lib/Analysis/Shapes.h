@@ -39,6 +39,11 @@ SmallVector<Polynomial> guessStrides(ArrayRef<Polynomial> offsets,
 Refusal recoverShapes(ArrayRef<Reference *> references, Symbols &symbols,
                       Model &model);
 
+/// Gives rows to a local array that `references` reach by one subscript such as
+/// `i * m + j`, which is not affine. The guard keeps `j` within a row.
+void recoverLocalShape(ArrayRef<Reference *> references, Symbols &symbols,
+                       Model &model);
+
 } // namespace mlir::nu
 
 #endif // NU_LIB_ANALYSIS_SHAPES_H

@@ -1,6 +1,7 @@
 //===- NuDialect.cpp - The nu dialect and its generated code --------------===//
 
 #include "Nu/Dialect/DeviceOps.h"
+#include "Nu/Dialect/GuardOps.h"
 #include "Nu/Dialect/KernelOps.h"
 
 #include "mlir/IR/DialectImplementation.h"
@@ -31,6 +32,9 @@ static void printOpaquePointer(OpAsmPrinter &printer, Operation *, Type type) {
 #define GET_OP_CLASSES
 #include "Nu/Dialect/NuOps.cpp.inc"
 
+#define GET_OP_CLASSES
+#include "Nu/Dialect/GuardOps.cpp.inc"
+
 void NuDialect::initialize() {
   addTypes<
 #define GET_TYPEDEF_LIST
@@ -43,6 +47,10 @@ void NuDialect::initialize() {
   addOperations<
 #define GET_OP_LIST
 #include "Nu/Dialect/DeviceOps.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "Nu/Dialect/GuardOps.cpp.inc"
       >();
   addOperations<
 #define GET_OP_LIST

@@ -5,13 +5,20 @@
 namespace llvm::nu {
 
 Attempt::Attempt(PreparedFunction &function, ArrayRef<Loop *> nests,
-                 mlir::MLIRContext &context)
-    : candidate(function, nests) {
+                 mlir::MLIRContext &context, Summaries *summaries)
+    : candidate(function, nests, summaries) {
   if (std::optional<Obstacle> obstacle = candidate.analyze())
     result = *obstacle;
   else
     result = mlir::nu::raising::raise(candidate, preamble.emplace(candidate),
                                       context);
+}
+
+bool canRaiseInRun(PreparedFunction &function, Loop &nest,
+                   mlir::MLIRContext &context) {
+  return !function.directed.standsAlone(nest) &&
+         std::holds_alternative<mlir::nu::raising::RaisedCandidate>(
+             Attempt(function, &nest, context).result);
 }
 
 ArrayRef<Loop *> findRaisableRun(PreparedFunction &function,
@@ -20,10 +27,8 @@ ArrayRef<Loop *> findRaisableRun(PreparedFunction &function,
                                  function_ref<bool(Loop &)> isExcluded) {
   constexpr unsigned maxRun = 16;
   auto canRaise = [&](Loop *nest) {
-    return !function.directed.standsAlone(*nest) &&
-           !(isExcluded && isExcluded(*nest)) &&
-           std::holds_alternative<mlir::nu::raising::RaisedCandidate>(
-               Attempt(function, nest, context).result);
+    return !(isExcluded && isExcluded(*nest)) &&
+           canRaiseInRun(function, *nest, context);
   };
   unsigned length = 1;
   if (siblings.size() > 1 && canRaise(siblings.front()))

@@ -9,7 +9,7 @@ namespace llvm::nu {
 
 struct Attempt {
   Attempt(PreparedFunction &function, ArrayRef<Loop *> nests,
-          mlir::MLIRContext &context);
+          mlir::MLIRContext &context, Summaries *summaries = nullptr);
 
   Candidate candidate;
   std::optional<Preamble> preamble;
@@ -17,6 +17,10 @@ struct Attempt {
   std::string picture;
   std::variant<mlir::nu::raising::RaisedCandidate, Obstacle> result;
 };
+
+/// Whether `nest` can be raised, and may share a candidate with others.
+bool canRaiseInRun(PreparedFunction &function, Loop &nest,
+                   mlir::MLIRContext &context);
 
 /// The first of `siblings`, and those after it that can be raised with it.
 ArrayRef<Loop *> findRaisableRun(PreparedFunction &function,

@@ -27,7 +27,6 @@ nu_library(NuFrontend
   Fortran/Markers.cpp
   Fortran/Remainders.cpp
   Fortran/Subscripts.cpp
-  Fortran/Temporaries.cpp
   FunctionObstacles.cpp
   FunctionOptimizer.cpp
   Hoister.cpp
@@ -50,11 +49,19 @@ nu_library(NuFrontend
   RaiseMemory.cpp
   RaisePointers.cpp
   RaiseRows.cpp
+  RaiseTemporaries.cpp
   Report.cpp
+  ReuseInspection.cpp
   RowLookups.cpp
   Sarif.cpp
   SolveExitTests.cpp
   SourceNames.cpp
+  Summaries/AnnounceCalls.cpp
+  Summaries/Library.cpp
+  Summaries/MovedCalls.cpp
+  Summaries/RangeLister.cpp
+  Summaries/Summaries.cpp
+  Temporaries.cpp
   Templates.cpp
   Tidy.cpp
   Timers.cpp

@@ -5,6 +5,7 @@
 #include "Effects.h"
 #include "Fortran/Fortran.h"
 #include "SourceNames.h"
+#include "Summaries/MovedCalls.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/InstIterator.h"
@@ -105,7 +106,23 @@ std::optional<Obstacle> Candidate::analyze() {
   }
   if (edges > maxEdges || instructions.size() > maxInstructions)
     return Obstacle{{}, "it is too large"};
-  return checkJumps();
+  if (std::optional<Obstacle> obstacle = checkJumps())
+    return obstacle;
+  return summaries ? findMovedCode(*this) : std::nullopt;
+}
+
+bool Candidate::ownsTemporary(Value *pointer) const {
+  Instruction *allocation = findTemporary(pointer);
+  return allocation && defines(allocation);
+}
+
+Constant *Candidate::foldNullTest(Value *value) const {
+  Value *pointer = findNullTested(value);
+  if (!pointer || !ownsTemporary(pointer))
+    return nullptr;
+  return ConstantInt::getBool(value->getContext(),
+                              cast<ICmpInst>(value)->getPredicate() ==
+                                  ICmpInst::ICMP_NE);
 }
 
 std::optional<Obstacle> Candidate::checkJumps() const {
@@ -131,7 +148,13 @@ static bool isEnteredFromHandler(BasicBlock *block,
   });
 }
 
-bool areAdjacent(Loop &first, Loop &second, PreparedFunction &function) {
+bool areAdjacent(Loop &first, Loop &second, PreparedFunction &function,
+                 function_ref<bool(CallBase &)> isMovable) {
+  auto separates = [&](Instruction &inst) {
+    return isTemporary(inst) ||
+           (isOpaqueCall(inst) &&
+            !(isMovable && isMovable(cast<CallBase>(inst))));
+  };
   BasicBlock *exit = first.getUniqueExitBlock();
   BasicBlock *header = second.getHeader();
   if (!function.dominators.dominates(exit, header) ||
@@ -140,8 +163,7 @@ bool areAdjacent(Loop &first, Loop &second, PreparedFunction &function) {
   return all_of(getBlocksBetween(exit, header), [&](BasicBlock *block) {
     return function.loops.getLoopFor(block) == first.getParentLoop() &&
            function.dominators.dominates(exit, block) &&
-           !isEnteredFromHandler(block, function) &&
-           none_of(*block, isOpaqueCall) && none_of(*block, isTemporary);
+           !isEnteredFromHandler(block, function) && none_of(*block, separates);
   });
 }
 

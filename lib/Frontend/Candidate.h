@@ -23,8 +23,10 @@ struct Obstacle {
 /// header of the first, and leaves from the exit block of the last.
 class Candidate {
 public:
-  Candidate(PreparedFunction &function, ArrayRef<Loop *> nests)
-      : function(function), nests(nests) {}
+  /// With `summaries`, calls may stand between the nests.
+  Candidate(PreparedFunction &function, ArrayRef<Loop *> nests,
+            Summaries *summaries = nullptr)
+      : function(function), nests(nests), summaries(summaries) {}
 
   /// Finds the blocks, and checks that their shape and size suit raising.
   std::optional<Obstacle> analyze();
@@ -48,8 +50,17 @@ public:
             !blocks.contains(phi->getIncomingBlock(use)));
   }
 
+  /// Whether `pointer` points into a temporary that the candidate allocates.
+  bool ownsTemporary(Value *pointer) const;
+  /// The outcome of `value` if it tests such a pointer, which is never null.
+  Constant *foldNullTest(Value *value) const;
+
   PreparedFunction &function;
   const SmallVector<Loop *> nests;
+  Summaries *const summaries;
+  /// Those calls and what belongs to them. They are not raised, but repeated
+  /// after the scheduled code.
+  SetVector<Instruction *> moved;
 
 private:
   std::optional<Obstacle> checkJumps() const;
@@ -62,8 +73,9 @@ private:
 Obstacle explainUnknownCount(Loop &loop);
 
 /// Whether `second` runs exactly when `first` has, with neither a loop nor an
-/// opaque call between them.
-bool areAdjacent(Loop &first, Loop &second, PreparedFunction &function);
+/// opaque call between them, unless that `isMovable`.
+bool areAdjacent(Loop &first, Loop &second, PreparedFunction &function,
+                 function_ref<bool(CallBase &)> isMovable = nullptr);
 
 } // namespace llvm::nu
 

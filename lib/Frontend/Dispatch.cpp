@@ -2,12 +2,28 @@
 
 #include "Dispatch.h"
 
+#include "Summaries/MovedCalls.h"
+
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 namespace llvm::nu {
 
 using mlir::nu::raising::LiveOut;
 using mlir::nu::raising::RaisedCandidate;
+
+constexpr StringLiteral dispatchKind = "nu.dispatch";
+
+bool isDispatch(const Instruction &inst) {
+  return inst.hasMetadata(dispatchKind);
+}
+
+bool isNusOwnCall(const Instruction &inst) {
+  const auto *call = dyn_cast<CallInst>(&inst);
+  return isDispatch(inst) ||
+         (call && is_contained({"__nu_explain_fallback", "__nu_may_load"},
+                               call->getCalledOperand()->getName()));
+}
 
 static CallInst *createCall(PreparedFunction &function, IRBuilder<> &builder,
                             ArrayRef<Value *> wanted,
@@ -67,6 +83,7 @@ Function &insertDispatch(Candidate &candidate, Preamble &preamble,
   SmallVector<Value *> slots;
   CallInst *call =
       createCall(function, preamble.builder, raised.arguments, slots);
+  call->setMetadata(dispatchKind, MDNode::get(call->getContext(), {}));
   preamble.require(call);
 
   BasicBlock *after = candidate.getExit()->getSingleSuccessor();
@@ -80,6 +97,18 @@ Function &insertDispatch(Candidate &candidate, Preamble &preamble,
   for (auto [liveOut, slot] : zip_first(raised.liveOuts, slots))
     mergeLiveOut(candidate, liveOut.value, loadLiveOut(builder, liveOut, slot),
                  success);
+  if (!candidate.moved.empty()) {
+    Instruction &end = *success->getTerminator();
+    DenseMap<Value *, Value *> copies =
+        repeatMovedCode(candidate, preamble, end);
+    for (Instruction *original : candidate.moved)
+      if (!original->use_empty())
+        mergeLiveOut(candidate, original, copies[original], end.getParent());
+    // The last nest may get a dispatch of its own, and needs a block to join
+    // in.
+    SplitBlock(candidate.getExit(), candidate.getExit()->getTerminator(),
+               static_cast<DominatorTree *>(nullptr), &function.loops);
+  }
 
   for (AllocaInst *array : raised.sharedArrays)
     for (User *user : make_early_inc_range(array->users()))

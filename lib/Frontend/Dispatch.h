@@ -13,6 +13,13 @@ namespace llvm::nu {
 Function &insertDispatch(Candidate &candidate, Preamble &preamble,
                          const mlir::nu::raising::RaisedCandidate &raised);
 
+/// Whether `inst` is the call of such a function.
+bool isDispatch(const Instruction &inst);
+
+/// Whether `inst` is that, or another call that Nu has added. What it does to
+/// the program's memory, the original loops would do too.
+bool isNusOwnCall(const Instruction &inst);
+
 } // namespace llvm::nu
 
 #endif // NU_FRONTEND_DISPATCH_H

@@ -15,9 +15,11 @@
 #include "Fortran/Fortran.h"
 #include "FunctionObstacles.h"
 #include "Probes.h"
+#include "ReuseInspection.h"
 #include "RowLookups.h"
 #include "Sarif.h"
 #include "SourceNames.h"
+#include "Summaries/MovedCalls.h"
 #include "Timers.h"
 
 #include "Nu/Target/Machine.h"
@@ -58,6 +60,7 @@ public:
 private:
   void optimizeSiblings(ArrayRef<Loop *> siblings, const StringSet<> &said);
   ArrayRef<Loop *> findFusedRun(ArrayRef<Loop *> siblings);
+  void fuseAcrossCalls(ArrayRef<Loop *> siblings);
   void optimizeAlone(Loop &nest, StringSet<> said);
   bool optimize(ArrayRef<Loop *> run, Fate &refusal);
   std::optional<mlir::nu::Outcome> rehearse(ArrayRef<Loop *> run);
@@ -101,6 +104,7 @@ private:
   bool isAutomatic;
   mlir::nu::Machine machine;
   SmallVector<TimedCode> timed;
+  SmallPtrSet<Loop *, 4> triedAcrossCalls;
   bool changed = false;
 };
 } // namespace
@@ -148,6 +152,7 @@ void FunctionOptimizer::optimizeSiblings(ArrayRef<Loop *> siblings,
                isLibraryCode(first)) {
       optimizeSiblings(first.getSubLoops(), said);
     } else {
+      fuseAcrossCalls(siblings);
       run = findRaisableRun(function, siblings, nests.getContext(),
                             [&](Loop &nest) { return enclosesRequests(nest); });
       Fate refusal;
@@ -212,6 +217,36 @@ ArrayRef<Loop *> FunctionOptimizer::findFusedRun(ArrayRef<Loop *> siblings) {
          areAdjacent(*siblings[length - 1], *siblings[length], function))
     wanted += function.directed.countFused(*siblings[length++]) - 1;
   return siblings.take_front(length);
+}
+
+/// Adds a version in which the calls between the first nests come after them,
+/// if that lets nests be fused. The loops as they stand are still to be
+/// optimised.
+void FunctionOptimizer::fuseAcrossCalls(ArrayRef<Loop *> siblings) {
+  if (!function.summaries || triedAcrossCalls.contains(siblings.front()) ||
+      machine.hasDevice || !options.schedule.empty() ||
+      !options.writeSchedule.empty())
+    return;
+  ArrayRef<Loop *> run = findRunAcrossCalls(
+      function, siblings, *function.summaries, [&](Loop &nest) {
+        return !enclosesRequests(nest) &&
+               canRaiseInRun(function, nest, nests.getContext());
+      });
+  if (run.empty())
+    return;
+  triedAcrossCalls.insert_range(run);
+  Attempt attempt(function, run, nests.getContext(), function.summaries);
+  if (std::holds_alternative<Obstacle>(attempt.result))
+    return;
+  std::optional<mlir::nu::Outcome> outcome = schedule(attempt);
+  if (!outcome || !outcome->fallback ||
+      !is_contained(
+          map_range(outcome->steps, std::mem_fn(&mlir::nu::Step::primitive)),
+          mlir::nu::Primitive::Fuse))
+    return;
+  outcome->remarks = {
+      {getPlace(*run.front()).loc, describeMove(attempt.candidate)}};
+  replace(attempt, *outcome);
 }
 
 void FunctionOptimizer::optimizeAlone(Loop &nest, StringSet<> said) {
@@ -396,6 +431,8 @@ bool FunctionOptimizer::replace(Attempt &attempt, mlir::nu::Outcome &outcome) {
       0, outcome.fallback.getDone());
   outcome.fallback.erase();
   mlir::nu::raising::lookUpRows(*raised.function, raised.rowTables);
+  if (std::optional<Remark> reuse = reuseInspection(attempt.candidate, raised))
+    outcome.remarks.push_back(*reuse);
   printAt(Stage::Scheduled, raised);
   auto findUnsized = [](mlir::nu::LocalOp local) {
     return mlir::WalkResult(

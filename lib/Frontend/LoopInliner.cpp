@@ -45,9 +45,7 @@ static bool vanishes(CallBase &call) {
          isSmallAssignment(call) ||
          is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
                       call.getIntrinsicID()) ||
-         isFailure(*call.getParent()) ||
-         (isFortran(*call.getModule()) &&
-          is_contained({"malloc", "free"}, call.getCalledOperand()->getName()));
+         isFailure(*call.getParent()) || isAllocatorCall(call);
 }
 
 static void describeLibraryFunction(Function &function,

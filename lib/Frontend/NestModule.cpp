@@ -5,6 +5,7 @@
 #include "DeferWriteBacks.h"
 #include "RowLookups.h"
 
+#include "Nu/Dialect/GuardOps.h"
 #include "Nu/Target/VectorMath.h"
 
 #include "mlir/Pass/PassManager.h"
@@ -59,7 +60,7 @@ void NestModule::add(mlir::OwningOpRef<mlir::func::FuncOp> body,
   // The code writes no memory unless the guard has found the arrays apart. A
   // device's runtime may, through pointers that it has kept.
   for (mlir::BlockArgument argument : body->getArguments())
-    if (!options.hasDevice &&
+    if (!options.hasDevice && !mlir::nu::mayBeShared(argument) &&
         isa<mlir::LLVM::LLVMPointerType>(argument.getType()))
       body->setArgAttr(argument.getArgNumber(),
                        mlir::LLVM::LLVMDialect::getNoAliasAttrName(),

@@ -11,6 +11,7 @@
 #include "Probes.h"
 #include "Sarif.h"
 #include "SourceNames.h"
+#include "Summaries/AnnounceCalls.h"
 #include "Templates.h"
 
 #include "Nu/Frontend/LowerKernels.h"
@@ -47,7 +48,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
          hasLoops(function) && !isAllStandardLibrary(function)))
       functions.push_back(&function);
   // A file without loops replaces the log of its last version too.
-  if (functions.empty() && !hasFiles && !misfit &&
+  if (functions.empty() && !hasFiles && !misfit && !options.hasSummaries &&
       options.sarifFolder.empty() && !options.exporter)
     return PreservedAnalyses::all();
 
@@ -74,6 +75,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
     exportLoops(module, std::exchange(functions, {}), analyses,
                 nests.getModule(), options.exporter, report);
   Dialog dialog(options, report, nests.getContext());
+  Summaries summaries(module, analyses, options.hasSummaries);
   SmallVector<std::unique_ptr<PreparedFunction>> improved;
   for (Function *function : functions) {
     if (std::optional<StringRef> reason = findAutomaticObstacle(*function);
@@ -93,10 +95,15 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
           : options.hasDevice       ? Reshaping::ForDevice
                                     : Reshaping::ForHost);
     });
+    prepared->summaries = &summaries;
     if (optimizeFunction(*prepared, nests, report, replay, options))
       improved.push_back(std::move(prepared));
   }
   dialog.reportLapsed();
+  if (options.hasDevice)
+    for (std::unique_ptr<PreparedFunction> &prepared : improved)
+      announceCalls(*prepared, summaries);
+  summaries.finish();
   // Only now, since later functions may have had to inline the originals.
   for (std::unique_ptr<PreparedFunction> &prepared : improved)
     prepared->replaceOriginal();

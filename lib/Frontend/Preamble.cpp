@@ -4,10 +4,13 @@
 
 #include "Effects.h"
 #include "Facts.h"
+#include "SourceNames.h"
 
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace llvm::nu {
@@ -26,19 +29,21 @@ static SmallVector<LoadInst *> findShapeLoads(Candidate &candidate) {
     else if (inst.isTerminator() || isa<MemIntrinsic>(inst) || isMarker(inst))
       slice.insert(&inst);
   }
+  slice.insert_range(candidate.moved);
   for (BasicBlock *block : candidate.getBlocks())
     if (const auto *bailout = candidate.function.bailouts.find(block))
       slice.insert(bailout->condition);
   for (unsigned i = 0; i < slice.size(); ++i)
     if (candidate.defines(slice[i]) &&
-        !slice[i]->getType()->isFloatingPointTy())
+        (!slice[i]->getType()->isFloatingPointTy() ||
+         candidate.moved.contains(cast<Instruction>(slice[i]))))
       slice.insert_range(cast<Instruction>(slice[i])->operand_values());
 
   SmallVector<LoadInst *> loads;
   for (Instruction &inst : candidate.getInstructions())
     if (auto *load = dyn_cast<LoadInst>(&inst))
       if (load->isSimple() && load->getType()->isIntOrPtrTy() &&
-          slice.contains(load))
+          slice.contains(load) && !candidate.moved.contains(load))
         loads.push_back(load);
   return loads;
 }
@@ -54,10 +59,10 @@ Preamble::Preamble(Candidate &candidate)
 }
 
 Preamble::~Preamble() {
-  for (BasicBlock *block : make_first_range(steps))
-    block->dropAllReferences();
-  for (BasicBlock *block : make_first_range(steps))
-    block->eraseFromParent();
+  for (Step &step : steps)
+    step.block->dropAllReferences();
+  for (Step &step : steps)
+    step.block->eraseFromParent();
 }
 
 void Preamble::startBlock() {
@@ -66,14 +71,36 @@ void Preamble::startBlock() {
                          &candidate.function.copy, candidate.getEntry());
   builder.SetInsertPoint(new UnreachableInst(builder.getContext(), block));
   builder.SetCurrentDebugLocation(candidate.nests.front()->getStartLoc());
-  steps.emplace_back(block, builder.getTrue());
+  steps.push_back({block, builder.getTrue()});
 }
 
-void Preamble::require(Value *condition) {
+void Preamble::require(Value *condition, const Twine &reason) {
   if (match(condition, m_One()))
     return;
-  steps.back().second = builder.CreateFreeze(condition);
+  steps.back().condition = builder.CreateFreeze(condition);
+  steps.back().reason = reason.str();
   startBlock();
+}
+
+/// A block that tells the runtime `reason` on the way to `fallback`.
+BasicBlock *Preamble::explain(StringRef reason, BasicBlock *fallback) {
+  Function &function = candidate.function.copy;
+  BasicBlock *block = BasicBlock::Create(function.getContext(), "nu.explain",
+                                         &function, fallback);
+  IRBuilder<> cold(BranchInst::Create(fallback, block));
+  const DILocation *start =
+      findUserLocation(candidate.nests.front()->getStartLoc());
+  std::string place =
+      start ? formatv("{0}:{1}:{2}", sys::path::filename(start->getFilename()),
+                      start->getLine(), start->getColumn())
+            : std::string("nu");
+  cold.CreateCall(function.getParent()->getOrInsertFunction(
+                      "__nu_explain_fallback", cold.getVoidTy(),
+                      cold.getPtrTy(), cold.getInt32Ty(), cold.getInt32Ty()),
+                  {cold.CreateGlobalString(place + '\0' + reason.str()),
+                   cold.getInt32(1), cold.getInt32(0)})
+      ->setDoesNotThrow();
+  return block;
 }
 
 void Preamble::attach(BasicBlock *success) {
@@ -83,12 +110,17 @@ void Preamble::attach(BasicBlock *success) {
       SplitBlock(preheader, preheader->getTerminator()->getIterator(),
                  static_cast<DominatorTree *>(nullptr), &loops);
   BasicBlock *next = success;
-  for (auto [block, condition] : reverse(steps)) {
-    ReplaceInstWithInst(block->getTerminator(),
-                        BranchInst::Create(next, fallback, condition));
+  auto place = [&](BasicBlock *block) {
     if (Loop *parent = loops.getLoopFor(preheader))
       parent->addBasicBlockToLoop(block, loops);
-    next = block;
+    return block;
+  };
+  for (auto &[block, condition, reason] : reverse(steps)) {
+    BasicBlock *failure =
+        reason.empty() ? fallback : place(explain(reason, fallback));
+    ReplaceInstWithInst(block->getTerminator(),
+                        BranchInst::Create(next, failure, condition));
+    next = place(block);
   }
   preheader->getTerminator()->setSuccessor(0, next);
   steps.clear();
@@ -113,6 +145,8 @@ Value *Preamble::evaluate(Value *value, Mode mode) {
     return value;
   if (isa<LoadInst>(value))
     return hoisted.lookup(value);
+  if (Constant *outcome = candidate.foldNullTest(value))
+    return outcome;
   if (auto known = evaluated.find({value, mode}); known != evaluated.end())
     return known->second;
   Value *result = nullptr;
@@ -289,6 +323,13 @@ void Preamble::requireReadable(LoadInst &load, Value *pointer,
   require(builder.CreateIsNotNull(isReadable));
 }
 
+Value *Preamble::getIsReached(BasicBlock *block) {
+  auto [entry, isNew] = isReached.try_emplace(block);
+  if (Value *reached = isNew ? probeBlock(block, Mode::Middle) : nullptr)
+    entry->second = builder.CreateFreeze(reached);
+  return entry->second;
+}
+
 /// Hoists `load`, with all of `wanted` that read the same place, if it can.
 void Preamble::hoist(LoadInst &load, ArrayRef<LoadInst *> wanted) {
   Value *pointer = getInvariant(load.getPointerOperand());
@@ -311,6 +352,8 @@ void Preamble::hoist(LoadInst &load, ArrayRef<LoadInst *> wanted) {
                                         candidate.function.aliases));
   // The guard can tell two pointers apart, but not one from itself.
   if (any_of(clobbers, [&](Instruction *clobber) {
+        if (candidate.moved.contains(clobber))
+          return false;
         Value *target = getLoadStorePointerOperand(clobber);
         if (auto *fill = dyn_cast<MemIntrinsic>(clobber))
           target = fill->getRawDest();

@@ -28,6 +28,9 @@ public:
   /// candidate, or null.
   Value *getInvariant(Value *value) { return evaluate(value, Mode::Invariant); }
 
+  /// Whether control comes to `block`, which lies between the nests; or null.
+  Value *getIsReached(BasicBlock *block);
+
   /// A load of the candidate that `value` replaces, or else `value` itself.
   Value *getOriginal(Value *value) const;
 
@@ -44,8 +47,8 @@ public:
   void requireReadable(LoadInst &load, Value *pointer,
                        ArrayRef<LoadInst *> sites);
 
-  /// Gives up unless `condition` holds.
-  void require(Value *condition);
+  /// Gives up unless `condition` holds. The runtime hears of a `reason`.
+  void require(Value *condition, const Twine &reason = "");
 
   /// Makes control pass through the preamble on its way to the loops, and go on
   /// to `success` instead if all that was required holds.
@@ -59,6 +62,7 @@ private:
   enum class Mode { Invariant, Middle, First };
 
   void startBlock();
+  BasicBlock *explain(StringRef reason, BasicBlock *fallback);
   Value *evaluate(Value *value, Mode mode);
   Value *evaluateOperation(Instruction &inst, Mode mode);
   Value *probeIndex(PHINode &phi, Mode mode);
@@ -69,10 +73,16 @@ private:
   void hoist(LoadInst &load, ArrayRef<LoadInst *> wanted);
 
   Candidate &candidate;
-  /// Each block with what must hold at its end.
-  SmallVector<std::pair<BasicBlock *, Value *>> steps;
+  /// A block with what must hold at its end.
+  struct Step {
+    BasicBlock *block;
+    Value *condition;
+    std::string reason;
+  };
+  SmallVector<Step> steps;
   SmallVector<Instruction *> operations;
   DenseMap<std::pair<Value *, Mode>, Value *> evaluated;
+  DenseMap<BasicBlock *, Value *> isReached;
   MapVector<Value *, LoadInst *> hoisted;
   SmallVector<LoadInst *> watched;
 };

@@ -140,6 +140,8 @@ PreparedFunction::PreparedFunction(Function &original,
   }
   splitComplexNumbers(copy);
   simplify(copy, manager);
+  if (exposeTemporaries(copy))
+    simplify(copy, manager);
   if (unrollSmallVectors(copy, manager))
     simplify(copy, manager);
   eraseIdleStorage(copy);
@@ -159,9 +161,8 @@ PreparedFunction::PreparedFunction(Function &original,
       simplify(copy, manager);
   }
   normalizeLoops();
-  if (isFortran(*copy.getParent()))
-    markTemporaries(loops);
   recomputeDominance();
+  markTemporaries(loops, dominators);
   directed.analyze(copy, loops, dominators);
 }
 

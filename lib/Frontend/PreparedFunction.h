@@ -15,6 +15,8 @@
 
 namespace llvm::nu {
 
+class Summaries;
+
 /// Which of the changes in Reshape.h are made. A device follows swapped
 /// pointers by itself.
 enum class Reshaping : uint8_t { None, ForDevice, ForHost };
@@ -43,6 +45,8 @@ public:
   Bailouts bailouts;
   DirectedLoops directed;
   AAResults aliases;
+  /// What is known of its callees, if anything.
+  Summaries *summaries = nullptr;
 
 private:
   void normalizeLoops();

@@ -4,8 +4,10 @@
 
 #include "Fortran/Fortran.h"
 #include "SourceNames.h"
+#include "Summaries/MovedCalls.h"
 
 #include "Nu/Dialect/DeclaredStrides.h"
+#include "Nu/Dialect/GuardOps.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -43,6 +45,8 @@ Raiser::Raiser(llvm::nu::Candidate &candidate, llvm::nu::Preamble &preamble,
     fortran.emplace(candidate, preamble);
   else
     findRowTables();
+  findTemporaries();
+  skipped.insert_range(candidate.moved);
 }
 
 void Raiser::refuse(const Twine &reason, StringRef advice) {
@@ -152,7 +156,8 @@ void Raiser::storeInSlot(Value value, StringRef name) {
 
 void Raiser::storeLiveOuts() {
   for (llvm::Instruction &inst : candidate.getInstructions()) {
-    if (llvm::none_of(inst.uses(), [&](llvm::Use &use) {
+    if (candidate.moved.contains(&inst) ||
+        llvm::none_of(inst.uses(), [&](llvm::Use &use) {
           return candidate.comesAfter(use);
         }))
       continue;
@@ -183,6 +188,19 @@ void Raiser::keepWatchedLoads() {
     noteAccess(address.base, *original, /*isWrite=*/false);
     storeInSlot(load(address, getType(watched->getType())), name);
   }
+}
+
+/// Hands the guard the list of what the moved calls touch.
+void Raiser::noteMovedCalls() {
+  if (candidate.moved.empty() || obstacle)
+    return;
+  llvm::Value *effects = llvm::nu::listMovedEffects(candidate, preamble);
+  if (!effects)
+    return refuse("a call between its nests cannot wait");
+  raised.region->setAttr(
+      movedCallsAttrName,
+      builder.getI64IntegerAttr(
+          cast<BlockArgument>(getValue(effects)).getArgNumber()));
 }
 
 namespace {
@@ -230,6 +248,7 @@ std::variant<RaisedCandidate, Obstacle> Raiser::run() {
   advance({leave(candidate.getPreheader(), candidate.getEntry())});
   storeLiveOuts();
   keepWatchedLoads();
+  noteMovedCalls();
   raiseOuterFacts();
   body.getOperations().splice(body.begin(), prologue.getOperations());
   checkRowTables();

@@ -37,6 +37,8 @@ struct RaisedCandidate {
   /// Arrays whose lifetime starts or ends in the candidate, but which are
   /// passed to the function all the same.
   SmallVector<llvm::AllocaInst *> sharedArrays;
+  /// Each base with each type that it is accessed as.
+  SmallVector<llvm::MemoryLocation, 0> accessed;
   RowTables rowTables;
   /// Whether the region holds a directive that has anything to do.
   bool isDirected = false;

@@ -190,7 +190,12 @@ void Raiser::raiseInstruction(Instruction &inst) {
   if (llvm::nu::isMarker(inst))
     return raiseMarker(cast<llvm::CallBase>(inst));
   if (llvm::nu::isTemporary(inst))
-    return raiseTemporary(inst);
+    return clearTemporary(cast<llvm::CallBase>(inst));
+  if (llvm::Constant *outcome = candidate.foldNullTest(&inst)) {
+    Value known = getValue(outcome);
+    values[&inst] = known;
+    return;
+  }
   if (llvm::nu::isHint(inst))
     return;
   if (auto *fill = dyn_cast<llvm::MemIntrinsic>(&inst))

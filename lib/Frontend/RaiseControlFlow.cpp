@@ -67,10 +67,11 @@ Exits Raiser::raiseBlock(const Exit &entry) {
 void Raiser::raiseStraightCode(llvm::BasicBlock *block, ValueRange phis) {
   for (auto [phi, value] : llvm::zip_equal(block->phis(), phis))
     bindChoice(phi, value);
+  declareTemporaries(block);
   for (llvm::Instruction &inst : llvm::make_range(
            block->getFirstNonPHIIt(), block->getTerminator()->getIterator())) {
     moveTo(inst);
-    if (!obstacle)
+    if (!obstacle && !skipped.contains(&inst))
       raiseInstruction(inst);
   }
 }

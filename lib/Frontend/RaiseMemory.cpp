@@ -6,6 +6,7 @@
 #include "Fortran/Fortran.h"
 #include "SourceNames.h"
 
+#include "Nu/Analysis/Model.h"
 #include "Nu/Dialect/DeclaredStrides.h"
 #include "Nu/Dialect/RowTables.h"
 
@@ -103,13 +104,17 @@ Value Raiser::load(const Address &address, Type type) {
   if (obstacle)
     return getConstant(builder.getZeroAttr(type));
   auto [view, subscripts] = getElement(address, type);
-  return LoadOp::create(builder, loc, view, subscripts);
+  return builder.createOrFold<arith::BitcastOp>(
+      loc, type, LoadOp::create(builder, loc, view, subscripts));
 }
 
 void Raiser::store(Value value, const Address &address) {
   if (obstacle)
     return;
   auto [view, subscripts] = getElement(address, value.getType());
+  // The cells of a local array have one type, whatever they hold.
+  value = builder.createOrFold<arith::BitcastOp>(
+      loc, cast<ViewType>(view.getType()).getElementType(), value);
   StoreOp::create(builder, loc, value, view, subscripts);
 }
 
@@ -149,6 +154,17 @@ static uint64_t factorLength(llvm::Value *length,
   constexpr unsigned maxDepth = 3;
   if (auto *constant = dyn_cast<llvm::ConstantInt>(length))
     return constant->getLimitedValue();
+  using namespace llvm::PatternMatch;
+  // `n * 8` in `int`. A negative length would be undefined.
+  llvm::Value *count = nullptr;
+  if (const APInt *factor = nullptr;
+      match(length,
+            m_SExt(m_NSWMul(m_Value(count), m_StrictlyPositive(factor)))) ||
+      match(length,
+            m_SExt(m_NSWMul(m_StrictlyPositive(factor), m_Value(count))))) {
+    counts.push_back(count);
+    return factor->getLimitedValue();
+  }
   auto *product = dyn_cast<llvm::BinaryOperator>(length);
   if (!product || product->getOpcode() != llvm::Instruction::Mul ||
       depth == maxDepth) {
@@ -160,20 +176,43 @@ static uint64_t factorLength(llvm::Value *length,
       left, factorLength(product->getOperand(1), counts, depth + 1));
 }
 
-/// `memset` and `memcpy` become loops over the widest words that suit them.
 void Raiser::raiseFill(llvm::MemIntrinsic &fill) {
   auto *copy = dyn_cast<llvm::MemCpyInst>(&fill);
-  SmallVector<llvm::Value *> counts;
-  uint64_t size = factorLength(fill.getLength(), counts);
-  if (fill.isVolatile() || size == 0 || size > INT32_MAX)
-    return refuse(llvm::nu::describeCall(fill));
-
   Address target = getAccessed(fill.getRawDest());
-  Address source = copy ? getAccessed(copy->getRawSource()) : target;
-  uint64_t word =
-      std::gcd(std::gcd(size, 8), fill.getDestAlign().valueOrOne().value());
-  if (copy)
-    word = std::gcd(word, copy->getSourceAlign().valueOrOne().value());
+  llvm::Align alignment = fill.getDestAlign().valueOrOne();
+  std::optional<Address> source;
+  if (copy) {
+    source = getAccessed(copy->getRawSource());
+    alignment = std::min(alignment, copy->getSourceAlign().valueOrOne());
+  }
+  if (fill.isVolatile() || !fillWords(fill, fill.getLength(), target, source,
+                                      fill.getArgOperand(1), alignment))
+    refuse(llvm::nu::describeCall(fill));
+}
+
+/// Copies from `source`, or else repeats `byte`, in a loop over the widest
+/// words that suit. The length is the product of `factors`. False if no word
+/// suits.
+bool Raiser::fillWords(llvm::Instruction &fill, ArrayRef<llvm::Value *> factors,
+                       Address target, std::optional<Address> source,
+                       llvm::Value *byte, llvm::Align alignment) {
+  SmallVector<llvm::Value *> counts;
+  uint64_t size = 1;
+  for (llvm::Value *factor : factors)
+    size = llvm::SaturatingMultiply(size, factorLength(factor, counts));
+  uint64_t word = std::gcd(std::gcd(size, 8), alignment.value());
+  // A local array has cells of one size.
+  LocalOp local = privateArrays.lookup(target.base);
+  LocalOp other = source ? privateArrays.lookup(source->base) : nullptr;
+  for (LocalOp array : {local, other})
+    if (array)
+      word = std::min<uint64_t>(word, array.getType().getElementBytes());
+  for (LocalOp array : {local, other})
+    if (array && uint64_t(array.getType().getElementBytes()) != word)
+      return false;
+  if (size == 0 || size > INT32_MAX)
+    return false;
+
   Type type = builder.getIntegerType(word * 8), i64 = builder.getI64Type();
 
   ExactMath math = exact();
@@ -181,27 +220,30 @@ void Raiser::raiseFill(llvm::MemIntrinsic &fill) {
   for (llvm::Value *count : counts) {
     Value records = math.widen(getValue(count), /*isSigned=*/false);
     math.require(arith::CmpIPredicate::sge, records, 0);
-    math.require(arith::CmpIPredicate::sle, records, INT64_MAX / size);
+    math.require(arith::CmpIPredicate::sle, records,
+                 std::min<uint64_t>(INT64_MAX / size, maxParameter));
     words = math.mul(records, words);
   }
   Value pattern;
-  if (!copy) {
-    Value byte = getValue(cast<llvm::MemSetInst>(fill).getValue());
+  if (!source) {
     pattern = math.build<arith::MulIOp>(
-        math.convert(byte, type, /*isSigned=*/false),
+        math.convert(getValue(byte), type, /*isSigned=*/false),
         getConstant(builder.getIntegerAttr(
             type, APInt::getSplat(word * 8, APInt(8, 1)))));
   }
   Value zero = math.constant(0, i64), one = math.constant(1, i64);
-  auto loop =
-      DoOp::create(builder, loc, zero, words, one, copy ? "memcpy" : "memset");
+  auto loop = DoOp::create(builder, loc, zero, words, one,
+                           source ? "memcpy" : "memset");
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToEnd(loop.getBody());
   target.add(loop.getIndex(), word);
-  source.add(loop.getIndex(), word);
   noteAccess(target.base, fill, /*isWrite=*/true);
-  noteAccess(source.base, fill, /*isWrite=*/false);
-  store(copy ? load(source, type) : pattern, target);
+  if (source) {
+    source->add(loop.getIndex(), word);
+    noteAccess(source->base, fill, /*isWrite=*/false);
+  }
+  store(source ? load(*source, type) : pattern, target);
+  return true;
 }
 
 /// The type of all the loads and stores of `array`, if it has no other use and
@@ -256,44 +298,6 @@ void Raiser::raiseLifetime(llvm::LifetimeIntrinsic &marker) {
       ArrayRef<int64_t>(bytes->getKnownMinValue() / size));
 }
 
-/// Declares the array that `call` allocates. The generator gives it a shape.
-void Raiser::raiseTemporary(llvm::Instruction &call) {
-  if (call.getType()->isVoidTy())
-    return;
-  size_t rank = fortran->getRank(&call);
-  if (rank == 0)
-    return refuse(llvm::nu::describeCall(cast<llvm::CallBase>(call)));
-  llvm::Instruction *user = &call;
-  while (!isa<llvm::LoadInst, llvm::StoreInst>(user))
-    user = cast<llvm::Instruction>(
-        *llvm::find_if_not(user->users(), [](llvm::User *next) {
-          return llvm::nu::isTemporary(*next);
-        }));
-  auto array = LocalOp::create(builder, loc, "temporary",
-                               getType(llvm::getLoadStoreType(user)),
-                               SmallVector<int64_t>(rank, 1));
-  array->setAttr(unsizedAttrName, builder.getUnitAttr());
-  temporaries[&call] = array;
-  addresses[&call] = {&call};
-}
-
-void Raiser::raiseTemporaryAccess(llvm::Instruction &inst, LocalOp array) {
-  ExactMath math = exact();
-  SmallVector<Value> subscripts;
-  for (const Polynomial &subscript :
-       fortran->getSubscripts(llvm::getLoadStorePointerOperand(&inst))) {
-    Value sum = math.constant(0, builder.getI64Type());
-    for (const auto &[monomial, factor] : subscript.getTerms())
-      sum = math.add(math.mul(multiply(monomial), factor), sum);
-    subscripts.push_back(sum);
-  }
-  if (isa<llvm::StoreInst>(inst))
-    StoreOp::create(builder, loc, getValue(inst.getOperand(0)), array,
-                    subscripts);
-  else
-    values[&inst] = LoadOp::create(builder, loc, array, subscripts);
-}
-
 void Raiser::noteAccess(llvm::Value *base, llvm::Instruction &inst,
                         bool isWrite) {
   if (llvm::nu::isErrno(base))
@@ -312,6 +316,8 @@ void Raiser::markDistinctViews() {
     tags.TBAA = tag;
     return llvm::MemoryLocation::getBeforeOrAfter(base, tags);
   };
+  for (auto [base, tag, _] : accesses)
+    raised.accessed.push_back(getLocation(base, tag));
   llvm::BatchAAResults aliases(candidate.function.aliases);
   llvm::SmallPtrSet<llvm::Value *, 8> overlapping;
   for (auto [written, writeTag, isWrite] : accesses)

@@ -11,6 +11,7 @@
 #include "SourceNames.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 
 #include <numeric>
@@ -138,7 +139,9 @@ Raiser::findBaseAndUnit(llvm::Instruction &choice) {
       divide(nullptr, visitIndices(*gep, choice.getDataLayout(), divide));
       sources.insert(gep->getPointerOperand());
     } else if (!candidate.defines(source)) {
-      if (!isa<llvm::UndefValue>(source))
+      if (!isa<llvm::UndefValue>(source) &&
+          !(isa<llvm::ConstantPointerNull>(source) &&
+            candidate.ownsTemporary(&choice)))
         bases.insert(getWholeAddress(source).base);
     } else if (auto *phi = dyn_cast<llvm::PHINode>(source)) {
       sources.insert_range(phi->incoming_values());
@@ -150,6 +153,9 @@ Raiser::findBaseAndUnit(llvm::Instruction &choice) {
       bases.insert(getWholeAddress(source).base);
     }
   }
+  // The cells of a temporary must divide the unit.
+  if (unit == 0 && candidate.ownsTemporary(&choice))
+    unit = sizeof(double);
   return {bases.size() == 1 ? bases.front() : nullptr,
           std::max<int64_t>(unit, 1)};
 }
@@ -168,6 +174,10 @@ Value Raiser::flatten(const Address &address, int64_t unit) {
 Value Raiser::getChosenValue(llvm::Instruction &choice, llvm::Value *option) {
   if (!choice.getType()->isPointerTy())
     return getValue(option);
+  // An empty container has no array. That is left to the original loops.
+  if (isa<llvm::ConstantPointerNull>(llvm::getUnderlyingObject(option)) &&
+      candidate.ownsTemporary(&choice))
+    RequireOp::create(builder, loc, getConstant(builder.getBoolAttr(false)));
   int64_t unit = findBaseAndUnit(choice).second;
   return flatten(obstacle ? Address() : getAddress(option), unit);
 }
@@ -220,6 +230,9 @@ Value Raiser::raisePointerToInteger(llvm::PtrToIntInst &cast) {
 
   if (obstacle)
     return nullptr;
+  // Only distances are taken within a temporary.
+  if (candidate.ownsTemporary(address.base))
+    return exact().wrap(flatten(address, 1), type);
   Value base = getValue(preamble.builder.CreatePtrToInt(
       address.base, preamble.builder.getInt64Ty()));
   return exact().wrap(

@@ -66,6 +66,7 @@ private:
   void storeInSlot(Value value, StringRef name);
   void storeLiveOuts();
   void keepWatchedLoads();
+  void noteMovedCalls();
   void finish();
   ExactMath exact() { return {builder, loc}; }
 
@@ -127,6 +128,12 @@ private:
   Value getTableArgument(RowTable &table);
   void checkRowTables();
 
+  // RaiseTemporaries.cpp
+  void findTemporaries();
+  void declareTemporaries(llvm::BasicBlock *block);
+  void clearTemporary(llvm::CallBase &call);
+  void raiseTemporaryAccess(llvm::Instruction &inst, LocalOp array);
+
   // RaiseMemory.cpp
   std::pair<Value, SmallVector<Value>> getElement(Address address, Type type);
   Value load(const Address &address, Type type);
@@ -134,8 +141,9 @@ private:
   void raiseAccess(llvm::Instruction &inst);
   void raiseAtomic(llvm::AtomicRMWInst &update);
   void raiseFill(llvm::MemIntrinsic &fill);
-  void raiseTemporary(llvm::Instruction &call);
-  void raiseTemporaryAccess(llvm::Instruction &inst, LocalOp array);
+  bool fillWords(llvm::Instruction &fill, ArrayRef<llvm::Value *> factors,
+                 Address target, std::optional<Address> source,
+                 llvm::Value *byte, llvm::Align alignment);
   void raiseLifetime(llvm::LifetimeIntrinsic &marker);
   void noteAccess(llvm::Value *base, llvm::Instruction &inst, bool isWrite);
   void markDistinctViews();
@@ -170,6 +178,12 @@ private:
   SmallVector<std::pair<llvm::Value *, llvm::Value *>> pointers;
   SmallVector<std::pair<llvm::Value *, ViewOp>> views;
   DenseMap<llvm::Value *, LocalOp> privateArrays, temporaries;
+  /// The temporaries that each block declares, with their elements' types.
+  DenseMap<llvm::BasicBlock *,
+           SmallVector<std::pair<llvm::Instruction *, llvm::Type *>, 1>>
+      declarations;
+  /// What raised code does without.
+  llvm::SmallPtrSet<llvm::Value *, 8> skipped;
 };
 
 } // namespace mlir::nu::raising

@@ -7,7 +7,8 @@
 namespace llvm::nu {
 
 TimedCode::TimedCode(ArrayRef<Loop *> run, std::string name)
-    : name(std::move(name)), before(run.front()->getLoopPreheader()) {
+    : name(std::move(name)), first(run.front()),
+      before(first->getLoopPreheader()) {
   run.back()->getUniqueExitBlocks(after);
   // Scheduled code joins the loops in the block after their one exit.
   if (after.size() == 1 && !after.front()->isEHPad())
@@ -34,7 +35,7 @@ void insertTimers(ArrayRef<TimedCode> codes) {
   appendToGlobalDtors(module, saver, /*Priority=*/65535);
 
   for (const TimedCode &code : codes) {
-    auto *type = ArrayType::get(i64, 2);
+    auto *type = ArrayType::get(i64, 3);
     auto *timer = new GlobalVariable(module, type, /*isConstant=*/false,
                                      GlobalValue::InternalLinkage,
                                      Constant::getNullValue(type), "nu.timer");
@@ -42,6 +43,12 @@ void insertTimers(ArrayRef<TimedCode> codes) {
     Value *start = builder.CreateAlloca(i64);
     builder.SetInsertPoint(code.before->getTerminator());
     builder.CreateStore(call("__nu_start_timer", i64, {}), start);
+    // A dispatch gives the original loops a preheader of their own.
+    if (BasicBlock *original = code.first->getLoopPreheader();
+        original && original != code.before) {
+      builder.SetInsertPoint(&*original->getFirstInsertionPt());
+      call("__nu_time_original", none, {timer});
+    }
     for (BasicBlock *block : code.after) {
       builder.SetInsertPoint(&*block->getFirstInsertionPt());
       call("__nu_stop_timer", none, {timer, builder.CreateLoad(i64, start)});

@@ -12,6 +12,7 @@ struct TimedCode {
   TimedCode(ArrayRef<Loop *> run, std::string name);
 
   std::string name;
+  Loop *first;
   BasicBlock *before;
   SmallVector<BasicBlock *> after;
 };

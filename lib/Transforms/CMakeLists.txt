@@ -45,6 +45,7 @@ nu_library(NuPrimitives
 
 nu_library(NuTransforms
   ArraySSAPass.cpp
+  ChosenNeighbours.cpp
   DirectivePasses.cpp
   Optimize.cpp
   Passes.cpp

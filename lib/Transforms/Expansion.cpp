@@ -27,6 +27,7 @@ private:
   Refusal addTransfer(const Use &use, const isl::set &domain, Access from,
                       Access to);
   Refusal moveRead(const Use &read, Access &moved);
+  bool fillsOwnCopy(const Use &write) const;
   Refusal moveWrite(const Use &write, Access &moved);
 
   Schedule &schedule;
@@ -143,6 +144,27 @@ Refusal Expansion::moveRead(const Use &read, Access &moved) {
                      redirect(*read.access, previous));
 }
 
+/// Whether the iteration has written the cell of `write` by the end of its
+/// statement, whether or not that has. Its own copy then has the current value.
+bool Expansion::fillsOwnCopy(const Use &write) const {
+  Statement after = *write.statement;
+  ++after.position;
+  after.accesses = {*write.access};
+  Access &read = after.accesses.front();
+  read.isWrite = false;
+  read.op = nullptr;
+  Origins origins = findOrigins({&after, &read}, uses);
+  return after.domain.is_subset(read.cells.domain()).is_true() &&
+         isEmpty(origins.initial) &&
+         llvm::all_of(origins.sources, [&](const Source &source) {
+           return isInside(source.write) &&
+                  source.writers
+                      .apply_range(getCopy(*source.write.statement, 0))
+                      .is_subset(getCopy(after, 0))
+                      .is_true();
+         });
+}
+
 Refusal Expansion::moveWrite(const Use &write, Access &moved) {
   moved = redirect(*write.access, getCopy(*write.statement, 0));
   SmallVector<Use> remaining =
@@ -151,7 +173,7 @@ Refusal Expansion::moveWrite(const Use &write, Access &moved) {
       });
   isl::set needed = write.access->cells.domain().subtract(
       findDeadIterations(write, remaining));
-  if (write.access->isConditional && !isEmpty(needed))
+  if (write.access->isConditional && !isEmpty(needed) && !fillsOwnCopy(write))
     return Remark{write.getLoc(), "which write is the last depends on data"};
   return addTransfer(write, needed, moved, *write.access);
 }

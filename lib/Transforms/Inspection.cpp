@@ -4,6 +4,7 @@
 
 #include "Nu/Analysis/Invariance.h"
 #include "Nu/Dialect/DeviceOps.h"
+#include "Nu/Dialect/GuardOps.h"
 #include "Nu/Dialect/Utils.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -446,6 +447,7 @@ Inspection::Inspection(RegionOp region, bool isForKernels) {
     types.append(2, value.getType());
   ImplicitLocOpBuilder builder(region.getLoc(), region);
   pass = scf::ExecuteRegionOp::create(builder, types);
+  pass->setAttr(inspectionAttrName, builder.getUnitAttr());
   builder.createBlock(&pass->getRegion(0));
   if (isForKernels)
     announceReadsAnywhere(builder);

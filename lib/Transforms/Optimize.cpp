@@ -2,6 +2,7 @@
 
 #include "Nu/Transforms/Optimize.h"
 
+#include "ChosenNeighbours.h"
 #include "Inspection.h"
 #include "Report.h"
 
@@ -55,6 +56,8 @@ Refusal AutomaticModel::tryToBuild(RegionOp region,
 }
 
 Refusal AutomaticModel::build(RegionOp region, const Machine &machine) {
+  if (!machine.hasDevice)
+    splitChosenLoads(region);
   Refusal refusal = tryToBuild(region, {});
   if (!refusal || model->statements.empty() || model->isl.hasFailed() ||
       machine.hasDevice)

@@ -43,6 +43,7 @@ static constexpr StringLiteral ownOptions[] = {
     "--nu-report",
     "--nu-sarif=FOLDER",
     "--nu-schedule=FILE",
+    "--nu-summaries",
     "--nu-target=TARGETS",
     "--nu-tune",
     "--nu-tune=FILE",

@@ -46,6 +46,10 @@ static cl::opt<bool>
     usesVectorMath("nu-vector-math",
                    cl::desc("Use the C library's vector functions"));
 
+static cl::opt<bool>
+    hasSummaries("nu-summaries",
+                 cl::desc("See what calls into other files read and write"));
+
 static cl::opt<std::string> print(
     "nu-print",
     cl::desc("Print an analysis, or each nest's MLIR as raised or scheduled"));
@@ -155,6 +159,7 @@ static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
       .hasDeviceLibrary = targets.haveMathLibrary(),
       .hasRanks = targets.areRankThreads(),
       .checksAssumptions = checksAssumptions,
+      .hasSummaries = hasSummaries,
       .report = report,
       .profiles = profiles,
       .sarifFolder = sarifFolder,

@@ -6,6 +6,7 @@ import json
 import os
 import sys
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -32,6 +33,14 @@ class Nest:
     findings: list[tuple[str, str]] = field(default_factory=list)
     nanoseconds: int = 0
     runs: int = 0
+    # How often its scheduled code did not run, for each reason.
+    fallbacks: Counter[str] = field(default_factory=Counter)
+
+    def describe_fate(self) -> str:
+        if not self.fallbacks or not self.runs:
+            return self.fate
+        share = self.fallbacks.total() / self.runs
+        return f"{self.fate}, but {share:.0%} of its runs were as written"
 
 
 def read_result(result: dict[str, Any]) -> tuple[str, Nest]:
@@ -86,16 +95,19 @@ def add_profile(profile: Path, nests: dict[str, Nest]) -> None:
     lines = profile.read_text("utf-8", "replace").splitlines()
     for number, line in enumerate(lines, 1):
         try:
-            nanoseconds, runs, key = line.split(" ", 2)
-            time, count = int(nanoseconds), int(runs)
+            first, runs, key = line.split(" ", 2)
+            reason, key = key.split("\t", 1) if first == "original" else ("", key)
+            time, count = 0 if reason else int(first), int(runs)
         except ValueError as error:
             message = f"{profile}:{number}: expected nanoseconds, runs and a nest"
             raise InputError(message) from error
-        if nest := nests.get(key):
-            nest.nanoseconds += time
-            nest.runs += count
-        else:
+        if key not in nests:
             unknown.add(key)
+        elif reason:
+            nests[key].fallbacks[reason] += count
+        else:
+            nests[key].nanoseconds += time
+            nests[key].runs += count
     if unknown:
         message = f"the logs lack {len(unknown)} of the nests in '{profile}'"
         print(f"nu-report: warning: {message}, such as {min(unknown)}", file=sys.stderr)
@@ -111,6 +123,9 @@ def write_section(nest: Nest, anchor: str, title: str) -> Iterator[str]:
         )
         yield "<pre>" + "\n".join(numbered) + "</pre>"
     yield "<dl>"
+    for reason, count in nest.fallbacks.most_common():
+        text = f"{count:,} of {nest.runs:,} times: {reason}"
+        yield f"<dt>Ran as written</dt><dd>{escape(text)}</dd>"
     for heading, text in nest.findings:
         yield f"<dt>{escape(heading.capitalize())}</dt><dd>{escape(text)}</dd>"
     yield "</dl>"
@@ -140,7 +155,7 @@ def write_page(nests: Sequence[Nest]) -> str:
             ]
         rows.append(
             f'<tr><td><a href="#nest{number}">{title}</a></td>'
-            f"<td>{escape(nest.fate)}</td>"
+            f"<td>{escape(nest.describe_fate())}</td>"
             + "".join(f'<td class="number">{figure}</td>' for figure in figures)
             + "</tr>"
         )

@@ -10,6 +10,10 @@ namespace mlir::nu {
 /// The trip count that stands in for one that is only known at run time.
 constexpr int64_t unknownTripCount = 1000;
 
+/// On an `scf.if` that chooses between loads where the source chose between
+/// subscripts. LLVM would gather those.
+constexpr StringLiteral chosenAttrName = "nu.chosen";
+
 /// Whether `op` divides integers that `double` divides exactly, by no constant.
 /// Vectors have that division and not the other.
 bool dividesInReals(Operation *op);

@@ -77,7 +77,7 @@ def NuToRuntimePass : Pass<"convert-nu-to-runtime", "ModuleOp"> {
   let summary = "Outline parallel nests and call the runtime";
   let description = [{
     Also lowers `nu.scratch`, `nu.release`, `nu.thread_count`, `nu.thread_id`
-    and `nu.count_fallback`. Runs after `convert-nu-memory-to-llvm`.
+    and the operations of guards. Runs after `convert-nu-memory-to-llvm`.
   }];
   let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect"];
 }

@@ -11,3 +11,6 @@ nu_tablegen(DeviceOps.td
 nu_tablegen(KernelOps.td
   KernelOps.h.inc -gen-op-decls
   KernelOps.cpp.inc -gen-op-defs)
+nu_tablegen(GuardOps.td
+  GuardOps.h.inc -gen-op-decls
+  GuardOps.cpp.inc -gen-op-defs)

@@ -36,6 +36,8 @@ struct OptimizeLoopsOptions {
   bool hasDevice = false, hasDeviceLibrary = false, hasRanks = false;
   /// Whether functions with assumptions check those, and are not optimised.
   bool checksAssumptions = false;
+  /// Whether to export what functions read and write, and to ask other files.
+  bool hasSummaries = false;
   /// Whether to say on stderr what became of each nest.
   bool report = false;
   /// Whether the program is to time each nest that the report names.

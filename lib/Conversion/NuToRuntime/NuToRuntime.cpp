@@ -6,10 +6,12 @@
 
 #include "Common/Builders.h"
 #include "Nu/Conversion/Passes.h"
+#include "Nu/Dialect/GuardOps.h"
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/xxhash.h"
 
 namespace mlir::nu {
 #define GEN_PASS_DEF_NUTORUNTIMEPASS
@@ -250,10 +252,30 @@ LogicalResult Outliner::outline(SymbolTable &symbols) {
   return success();
 }
 
+/// The address of `words`, each of which ends in a zero.
+static Value createWords(ImplicitLocOpBuilder &builder, Operation *user,
+                         ArrayAttr words) {
+  std::string text;
+  for (StringRef word : words.getAsValueRange<StringAttr>())
+    (text += word) += '\0';
+  std::string name = llvm::formatv("nu.words.{0:x-}", llvm::xxh3_64bits(text));
+  auto module = user->getParentOfType<ModuleOp>();
+  if (!module.lookupSymbol(name)) {
+    auto top = OpBuilder::atBlockBegin(module.getBody());
+    LLVM::GlobalOp::create(
+        top, top.getUnknownLoc(),
+        LLVM::LLVMArrayType::get(top.getI8Type(), text.size()),
+        /*isConstant=*/true, LLVM::Linkage::Private, name,
+        top.getStringAttr(text));
+  }
+  return LLVM::AddressOfOp::create(
+      builder, builder.getType<LLVM::LLVMPointerType>(), name);
+}
+
 /// Lowers `op` if it is a service of the runtime.
 static void lowerService(Operation *op) {
   if (!isa<ScratchOp, ReleaseOp, ThreadCountOp, ThreadIdOp, ProbeOp,
-           CountFallbackOp>(op))
+           CountFallbackOp, ExplainFallbackOp, AvoidsOp>(op))
     return;
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   Type i64 = builder.getI64Type(), index = builder.getIndexType();
@@ -275,6 +297,19 @@ static void lowerService(Operation *op) {
           .Case([&](ThreadIdOp) { return createInteger(builder, index, 0); })
           .Case([&](ProbeOp) {
             return createCall(builder, "__nu_probe", Type(), op->getOperands());
+          })
+          .Case([&](ExplainFallbackOp explain) {
+            return createCall(builder, "__nu_explain_fallback", Type(),
+                              {createWords(builder, op, explain.getWords()),
+                               explain.getReason(), explain.getOther()});
+          })
+          .Case([&](AvoidsOp avoids) -> Value {
+            return arith::TruncIOp::create(
+                builder, avoids.getType(),
+                createCall(builder, "__nu_avoids", i64,
+                           {avoids.getEffects(), avoids.getLow(),
+                            avoids.getHigh(),
+                            createInteger(builder, i64, avoids.getWritten())}));
           })
           .Case([&](CountFallbackOp) {
             return createCall(builder, "__nu_count_fallback", Type(), {});

@@ -3,6 +3,8 @@
 #ifndef NU_LIB_FRONTEND_FORTRAN_FORTRAN_H
 #define NU_LIB_FRONTEND_FORTRAN_FORTRAN_H
 
+#include "../Temporaries.h"
+
 #include "Nu/Frontend/Message.h"
 
 #include "llvm/Analysis/LoopInfo.h"
@@ -54,12 +56,6 @@ bool countsElements(const Value &counter);
 inline bool isArrayExpression(const Loop &loop) {
   return any_of(loop.getHeader()->phis(), countsElements);
 }
-
-/// Finds the arrays that an iteration allocates, uses and frees, as flang does
-/// for a right-hand side that may overlap the left.
-void markTemporaries(const LoopInfo &loops);
-/// Whether `value` is the `malloc` or the `free` of one.
-bool isTemporary(const Value &value);
 
 /// Whether `branch` chooses between flang's copies of a loop for contiguous
 /// arrays, on its first edge, and for any.

@@ -125,23 +125,23 @@ void FortranSubscripts::requireContiguous(Value *base, const Array &array) {
   int64_t bytes = std::max<int64_t>(
       array.elementBytes, alignTo(getElementBytes(preamble.getOriginal(base)),
                                   MinAlign(array.elementBytes, 8)));
+  std::string name = getSourceName(preamble.getOriginal(base));
+  std::string reason = "'" + name + "' is strided or reversed";
   Polynomial form = bytes;
   Value *inner = builder.getInt64(bytes);
   for (auto &[dimension, loads] : byDimension) {
     if (dimension > 0) {
       Value *count = builder.CreateSDiv(loads.front(), inner);
-      preamble.require(builder.CreateICmpSGT(count, builder.getInt64(0)));
+      preamble.require(builder.CreateICmpSGT(count, builder.getInt64(0)),
+                       reason);
       inner = builder.CreateMul(count, inner);
       form = form * getSymbol(count);
       extents.insert(count);
       setSourceName(*cast<Instruction>(count),
-                    formatv("size({0}, {1})",
-                            getSourceName(preamble.getOriginal(base)),
-                            dimension)
-                        .str());
+                    formatv("size({0}, {1})", name, dimension).str());
     }
     for (Value *stride : loads) {
-      preamble.require(builder.CreateICmpEQ(stride, inner));
+      preamble.require(builder.CreateICmpEQ(stride, inner), reason);
       strides[stride] = form;
     }
   }

@@ -16,6 +16,7 @@ nu_library(NuGenerator
   Payoff.cpp
   Plan.cpp
   Probes.cpp
+  Reasons.cpp
   RecordStores.cpp
   RowBlocks.cpp
   Scratch.cpp

@@ -62,9 +62,25 @@ public:
   void require(Value condition);
   Value isValid() const { return valid; }
 
+  /// Says what is wrong if a requirement since the last such call fails.
+  void explain(const Twine &reason);
+  /// The same for two arrays that overlap. `pair` is `a * names.size() + b`.
+  void explainOverlap(ArrayRef<StringRef> names, Value pair);
+  /// Counts a fallback, and tells the runtime the first reason that applies, or
+  /// else `otherwise`.
+  void emitFallback(StringRef otherwise);
+
 private:
+  struct Doubt {
+    /// Whether all was well up to here.
+    Value valid;
+    SmallVector<std::string, 1> words;
+    Value pair;
+  };
+
   Emission &emission;
   Value valid;
+  SmallVector<Doubt, 0> doubts;
 };
 
 /// Requires what the model took for granted, and that distinct cells of the

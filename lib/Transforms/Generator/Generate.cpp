@@ -58,6 +58,7 @@ static Value emitGuarded(Emission &emission, CheckedArithmetic &checked,
   emitViews(emission, checked);
   emitGuard(emission, checked);
   requireUncertainMemory(emission, checked);
+  checked.explain("cells that it might touch cannot be copied to the device");
   Value done = emission.emitIfOrZero(checked.isValid(), [&] {
     Storage storage(emission);
     Value hasScratch = storage.allocate(smallSizes == SmallSizes::RunOriginal
@@ -77,9 +78,10 @@ static Value emitGuarded(Emission &emission, CheckedArithmetic &checked,
     storage.release();
     return hasScratch;
   });
-  emission.emitIf(arith::XOrIOp::create(emission.builder, done,
-                                        emission.indices.getBool(true)),
-                  [&] { CountFallbackOp::create(emission.builder); });
+  emission.emitIf(
+      arith::XOrIOp::create(emission.builder, done,
+                            emission.indices.getBool(true)),
+      [&] { checked.emitFallback("it would need too much scratch memory"); });
   return done;
 }
 
@@ -92,7 +94,7 @@ static Value emitInspected(Emission &emission, CheckedArithmetic &checked,
   Value isSafe = checked.isValid();
   emission.emitIf(arith::XOrIOp::create(emission.builder, isSafe,
                                         emission.indices.getBool(true)),
-                  [&] { CountFallbackOp::create(emission.builder); });
+                  [&] { checked.emitFallback(""); });
   return emission.emitIfOrZero(isSafe, [&] {
     emission.builder.clone(*emission.model.inspected[0][1].getDefiningOp(),
                            emission.invariants);

@@ -2,6 +2,8 @@
 
 #include "Offloading.h"
 
+#include "Nu/Analysis/InPlace.h"
+#include "Nu/Dialect/GuardOps.h"
 #include "Nu/Dialect/RowTables.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -41,7 +43,9 @@ private:
   Interval getOffsets(Value base);
   Value getAddress(Value base);
   Interval getAddresses(Value base);
+  bool allowsInPlace(Value a, Value b);
   void requireDisjoint();
+  void requireApartFromCalls();
   Value getWork();
   SmallVector<Value> describeRows(Value base);
   void requireRowsApart();
@@ -50,6 +54,7 @@ private:
   ImplicitLocOpBuilder &builder;
   IndexEmitter &indices;
   CheckedArithmetic &checked;
+  InPlace inPlace{emission.plan.schedule};
 };
 
 } // namespace
@@ -130,6 +135,23 @@ Interval GuardEmitter::getAddresses(Value base) {
   return {toAddress(all.low), toAddress(all.high)};
 }
 
+/// Whether the two bases may be equal. If so, LLVM must not take them for
+/// distinct.
+bool GuardEmitter::allowsInPlace(Value a, Value b) {
+  if (!inPlace.allows(a, b))
+    return false;
+  for (auto [array, view] : emission.views)
+    if (array->base == a || array->base == b)
+      view.getDefiningOp()->setAttr(sharedAttrName, builder.getUnitAttr());
+  return true;
+}
+
+static StringRef getName(const Model &model, Value base) {
+  return llvm::find_if(model.arrays,
+                       [&](const Array &array) { return array.base == base; })
+      ->name;
+}
+
 /// Tests each base against a vector of all the others, so that the code grows
 /// with the number of arrays and not with its square.
 void GuardEmitter::requireDisjoint() {
@@ -144,41 +166,91 @@ void GuardEmitter::requireDisjoint() {
   }
   if (bases.empty())
     return;
-  DenseMap<Value, Interval> addresses;
-  SmallVector<Value> lows;
-  SmallVector<Value> highs;
+  SmallVector<Value> starts, lows, highs;
+  SmallVector<StringRef> names;
   for (Value base : bases) {
-    Interval interval = addresses[base] = getAddresses(base);
+    Interval interval = getAddresses(base);
+    starts.push_back(getAddress(base));
     lows.push_back(interval.low);
     highs.push_back(interval.high);
+    names.push_back(getName(emission.model, base));
   }
 
   auto count = static_cast<int64_t>(llvm::PowerOf2Ceil(bases.size()));
-  lows.resize(count, lows[0]);
-  highs.resize(count, highs[0]);
-  auto type = VectorType::get(count, builder.getI64Type());
-  Value allLows = vector::FromElementsOp::create(builder, type, lows);
-  Value allHighs = vector::FromElementsOp::create(builder, type, highs);
-  auto isAtMost = [&](Value a, Value b) {
-    return arith::CmpIOp::create(builder, arith::CmpIPredicate::sle, a, b);
-  };
-  Value overlaps = indices.getBool(false);
   llvm::SaveAndRestore lanes(indices.width, count);
-  for (auto &[base, others] : partners) {
-    SmallVector<bool> isPartner(count);
-    for (auto [position, other] : llvm::enumerate(bases))
-      isPartner[position] = others.contains(other);
-    Value meets = indices.emitAnd(
-        isAtMost(allLows, indices.broadcast(addresses[base].high)),
-        isAtMost(indices.broadcast(addresses[base].low), allHighs));
-    Value wanted = arith::ConstantOp::create(
-        builder, builder.getBoolVectorAttr(isPartner));
-    overlaps = indices.emitOr(overlaps, indices.emitAnd(meets, wanted));
+  auto toVector = [&](SmallVector<Value> values) -> Value {
+    values.resize(count, values.front());
+    return vector::FromElementsOp::create(
+        builder, VectorType::get(count, builder.getI64Type()), values);
+  };
+  Value allStarts = toVector(starts), allLows = toVector(lows),
+        allHighs = toVector(highs);
+  auto compare = [&](arith::CmpIPredicate predicate, Value all, Value one) {
+    return arith::CmpIOp::create(builder, predicate, all,
+                                 indices.broadcast(one));
+  };
+  // A lane holds the number of a pair that overlaps, or else -1.
+  Value none =
+      arith::ConstantOp::create(builder, builder.getI32IntegerAttr(-1));
+  Value pairs = indices.broadcast(none);
+  for (auto [a, base] : llvm::enumerate(bases)) {
+    if (!partners.contains(base))
+      continue;
+    SmallVector<int32_t> numbers(count, -1);
+    SmallVector<bool> mustDiffer(count, true);
+    for (auto [b, other] : llvm::enumerate(bases)) {
+      if (!partners[base].contains(other))
+        continue;
+      numbers[b] = static_cast<int32_t>(a * bases.size() + b);
+      mustDiffer[b] = !allowsInPlace(base, other);
+    }
+    Value meets =
+        indices.emitAnd(compare(arith::CmpIPredicate::sle, allLows, highs[a]),
+                        compare(arith::CmpIPredicate::sge, allHighs, lows[a]));
+    if (llvm::is_contained(mustDiffer, false))
+      meets = indices.emitAnd(
+          meets, indices.emitOr(
+                     compare(arith::CmpIPredicate::ne, allStarts, starts[a]),
+                     arith::ConstantOp::create(
+                         builder, builder.getBoolVectorAttr(mustDiffer))));
+    pairs = fold<arith::MaxSIOp>(
+        pairs,
+        arith::SelectOp::create(builder, meets,
+                                arith::ConstantOp::create(
+                                    builder, builder.getI32VectorAttr(numbers)),
+                                indices.broadcast(none)));
   }
-  require(
-      arith::CmpIPredicate::eq,
-      vector::ReductionOp::create(builder, vector::CombiningKind::OR, overlaps),
-      indices.getBool(false));
+  Value pair =
+      vector::ReductionOp::create(builder, vector::CombiningKind::MAXSI, pairs);
+  require(arith::CmpIPredicate::eq, pair, none);
+  checked.explainOverlap(names, pair);
+}
+
+/// Requires that the calls which were moved across the region leave its arrays
+/// alone.
+void GuardEmitter::requireApartFromCalls() {
+  RegionOp region = emission.model.region;
+  auto argument = region->getAttrOfType<IntegerAttr>(movedCallsAttrName);
+  if (!argument)
+    return;
+  llvm::MapVector<Value, bool> bases;
+  for (const Array &array : emission.model.arrays) {
+    if (array.isScratch())
+      continue;
+    bases[array.base] |= array.isWritten;
+    if (getRowTableStride(array.base) ||
+        !llvm::all_of(array.dimensions, std::mem_fn(&Term::isBounded)))
+      return checked.require(indices.getBool(false));
+  }
+  for (auto [base, isWritten] : bases) {
+    Interval addresses = getAddresses(base);
+    checked.require(
+        AvoidsOp::create(builder, builder.getI1Type(),
+                         region->getBlock()->getArgument(argument.getInt()),
+                         addresses.low, addresses.high, isWritten));
+    checked.explain("a call between its nests may touch '" +
+                    getName(emission.model, base) + "'");
+  }
 }
 
 /// How many statements the nest runs. Directives hold at any size.
@@ -260,9 +332,17 @@ void GuardEmitter::requireRowsApart() {
   }));
 }
 
+/// The constraints of a set of parameters, such as `n > 0 and m >= n`.
+static std::string describe(const isl::set &values) {
+  std::string text = toString(values);
+  return StringRef(text).split(':').second.rtrim("} ").ltrim().str();
+}
+
 void GuardEmitter::emit() {
   const Guard &guard = emission.model.guard;
+  checked.explain("a size or a stride is huge");
   checked.require(indices.emitTest(guard.assumed));
+  checked.explain("it needs " + describe(guard.assumed));
   for (const isl::set &values : guard.forbidden)
     require(arith::CmpIPredicate::eq, indices.emitTest(values),
             indices.getBool(false));
@@ -272,12 +352,20 @@ void GuardEmitter::emit() {
     require(arith::CmpIPredicate::sle, sum.high,
             indices.getConstant(check.max));
   }
-  for (const Array &array : emission.model.arrays)
-    if (!array.isScratch() &&
-        (array.isWritten || needsShapeToCopy(emission.plan, array)))
-      requireShape(array);
+  checked.explain("an index would wrap or leave its array, an assumption is "
+                  "false, or a test would end the loops");
+  for (const Array &array : emission.model.arrays) {
+    if (array.isScratch() ||
+        (!array.isWritten && !needsShapeToCopy(emission.plan, array)))
+      continue;
+    requireShape(array);
+    checked.explain("the rows of '" + array.name + "' run into each other");
+  }
   requireDisjoint();
   requireRowsApart();
+  checked.explain("rows behind pointers overlap, or are too short to repay "
+                  "their check");
+  requireApartFromCalls();
 }
 
 void nu::emitGuard(Emission &emission, CheckedArithmetic &checked) {
