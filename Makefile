@@ -1,7 +1,7 @@
 # Thin entry points: CMake builds, and scripts/ does the rest.
 # ARGS reaches the tool behind check, bench and fuzz: make bench ARGS=matmul
 
-.PHONY: all demo check lint format bench gpu-bundle fuzz fuzz-directives clean
+.PHONY: all demo check lint format bench gpu-bundle fuzz fuzz-directives fuzz-lanes clean
 .NOTPARALLEL:
 
 all:
@@ -37,6 +37,9 @@ fuzz: all
 
 fuzz-directives: all
 	@test/Fuzz/directives.py $(ARGS)
+
+fuzz-lanes: all
+	@test/Fuzz/lanes.py $(ARGS)
 
 clean:
 	rm -rf build

@@ -72,6 +72,11 @@ def execute(
         sys.exit(f"error: {error}")
 
 
+def is_idiom(kernel: Path) -> bool:
+    """Such kernels have their author's OpenMP directives, for every compiler."""
+    return kernel.parent.name == "idioms"
+
+
 class Bench:
     """Builds and runs kernels in a scratch folder."""
 
@@ -85,7 +90,7 @@ class Bench:
     def build(self, kernel: Path, compiler: Compiler) -> Path:
         program = self.folder / f"{kernel.stem}.{compiler.name}"
         inputs = [f"-I{HERE}", str(kernel), str(self.harness), *compiler.libraries]
-        flags = [*FLAGS, *compiler.flags]
+        flags = [*FLAGS, *compiler.flags, *(["-fopenmp"] * is_idiom(kernel))]
         started = time.perf_counter()
         execute([compiler.command, *flags, *inputs, "-lm", "-o", program])
         taken = time.perf_counter() - started

@@ -3,10 +3,10 @@ add_subdirectory(Device)
 # The rest is compiled to bitcode for each target and embedded in NuTarget.
 # It includes no system header, so that no cross toolchain is needed.
 
-set(sources Checks.c Config.c Cores.c Effects.c Kernels.c Launch.c Offload.c OpenMP.c
-  Parallel.c Reasons.c Rows.c Scratch.c Stats.c Timers.c)
-set(headers Config.h Device/Abi.h Kernels.h Linux.h Reasons.h Runtime.h
-  Threads.h)
+set(sources Checks.c Config.c Cores.c Effects.c Iterations.c Kernels.c Launch.c
+  Offload.c OpenMP.c Parallel.c Reasons.c Rows.c Scratch.c Stats.c Timers.c)
+set(headers Config.h Device/Abi.h Iterations.h Kernels.h Linux.h Reasons.h
+  Runtime.h Threads.h)
 set(flags -std=c23 -O2 -Wall -Wextra -fPIC -nostdlibinc -fno-stack-protector
   -fno-vectorize -fno-unroll-loops)
 set(flags_aarch64 -mno-outline-atomics -mbranch-protection=standard)

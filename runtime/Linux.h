@@ -139,6 +139,15 @@ static inline bool isReadable(const char *address) {
   return systemCall(SysSetLimit, NoLimit, (long)address & -16, 0) != Fault;
 }
 
+/// Whether all the bytes from `begin` up to `end` may be read, or written.
+static inline bool canAccess(long begin, long end, bool isWrite) {
+  // These fail where an access would fault, and before Linux 5.14.
+  enum { PopulateRead = 22, PopulateWrite };
+  long first = begin & -(long)getpagesize();
+  return systemCall(SysMadvise, first, end - first,
+                    isWrite ? PopulateWrite : PopulateRead) == 0;
+}
+
 /// Leaves the calling thread only the signals that its own work raises.
 static inline void blockProcessSignals(void) {
   enum {

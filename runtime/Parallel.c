@@ -98,6 +98,10 @@ static int reserveThreads(void) {
   return true;
 }
 
+int64_t __nu_is_worth(int64_t work, int64_t effort) {
+  return work >= effort || isEager();
+}
+
 void __nu_parallel(Task *task, void *captures, uint64_t count, int64_t work) {
   if (work < __c11_atomic_load(&threshold, __ATOMIC_RELAXED) ||
       !tryThreads(task, captures, count, work))

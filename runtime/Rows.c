@@ -38,10 +38,7 @@ static Span *sortSpans(Span *spans, Span *spare, int64_t count) {
 }
 
 [[gnu::noinline]] static bool canRead(uintptr_t begin, uintptr_t end) {
-  // `MADV_POPULATE_READ` fails where a load would fault, and before Linux 5.14.
-  enum { PopulateRead = 22 };
-  long first = (long)begin & -(long)getpagesize();
-  return systemCall(SysMadvise, first, (long)end - first, PopulateRead) == 0;
+  return canAccess(begin, end, /*isWrite=*/false);
 }
 
 int64_t __nu_may_load(int64_t isCertain, const void *address, int64_t bytes) {

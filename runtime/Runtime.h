@@ -15,6 +15,9 @@ typedef void Task(void *captures, uint64_t begin, uint64_t end, int64_t thread);
 /// estimated cycles on one, makes that worthwhile.
 void __nu_parallel(Task *task, void *captures, uint64_t count, int64_t work);
 
+/// Whether `work` repays a test that takes `effort`, or `NU_EAGER` is set.
+int64_t __nu_is_worth(int64_t work, int64_t effort);
+
 /// Exceeds every `thread` that a task will be given. Never changes.
 int64_t __nu_thread_count(void);
 

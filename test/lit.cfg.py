@@ -74,7 +74,6 @@ config.substitutions += [
     ("%with-nu", with_nu),
     ("%pytest", f"{with_nu} -m pytest -q -p no:cacheprovider --basetemp=%t.tmp"),
     ("%venv", str(venv)),
-    ("%build", config.nu_binary_dir),
 ]
 
 if shutil.which("chromium-headless-shell"):

@@ -31,10 +31,30 @@ nu_library(NuFrontend
   FunctionOptimizer.cpp
   Hoister.cpp
   Induction.cpp
+  Lanes/Access.cpp
+  Lanes/Bundles.cpp
+  Lanes/Clean.cpp
+  Lanes/Conflicts.cpp
+  Lanes/Counting.cpp
+  Lanes/Divergence.cpp
+  Lanes/Guard.cpp
+  Lanes/IndependentLoop.cpp
+  Lanes/LaneCost.cpp
+  Lanes/LaneModel.cpp
+  Lanes/Piece.cpp
+  Lanes/Slices.cpp
+  Lanes/Widen.cpp
+  Lanes/WidenMemory.cpp
+  Lanes/Widener.cpp
   LastValues.cpp
   LoopInliner.cpp
   Messenger.cpp
   NestModule.cpp
+  OpenMP/Names.cpp
+  OpenMP/Regions.cpp
+  OpenMP/Shares.cpp
+  OpenMP/Uncollapse.cpp
+  OpenMP/WholeLoops.cpp
   OptimizeLoops.cpp
   Preamble.cpp
   PreparedFunction.cpp
@@ -63,6 +83,7 @@ nu_library(NuFrontend
   Summaries/Summaries.cpp
   Temporaries.cpp
   Templates.cpp
+  Survey.cpp
   Tidy.cpp
   Timers.cpp
   TrimDebugInfo.cpp
@@ -72,6 +93,7 @@ nu_library(NuFrontend
   WhileLoop.cpp
   LINK NuDialect NuTarget NuTransforms)
 
+target_include_directories(NuFrontend PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 add_subdirectory(Clang)
 add_subdirectory(Inline)
 add_subdirectory(Kernels)

@@ -71,8 +71,7 @@ static bool reachesUnknown(const CallBase &call,
              });
 }
 
-/// One call that cannot be inlined keeps the others too, so this prefers it.
-static CallBase *findOpaqueCall(Loop &nest) {
+CallBase *findOpaqueCall(Loop &nest) {
   CallBase *first = nullptr;
   SmallPtrSet<const Function *, 16> seen;
   for (BasicBlock *block : nest.blocks()) {

@@ -69,6 +69,9 @@ private:
   SmallVector<Instruction *> instructions;
 };
 
+/// One call that cannot be inlined keeps the others too, so this prefers it.
+CallBase *findOpaqueCall(Loop &nest);
+
 /// The obstacle for an outermost loop that does not count its iterations.
 Obstacle explainUnknownCount(Loop &loop);
 

@@ -11,21 +11,28 @@
 
 #include "Attempt.h"
 #include "Dispatch.h"
+#include "Effects.h"
 #include "Facts.h"
 #include "Fortran/Fortran.h"
 #include "FunctionObstacles.h"
+#include "Lanes/IndependentLoop.h"
+#include "OpenMP/OpenMP.h"
+#include "OpenMP/WholeLoops.h"
 #include "Probes.h"
 #include "ReuseInspection.h"
 #include "RowLookups.h"
 #include "Sarif.h"
 #include "SourceNames.h"
 #include "Summaries/MovedCalls.h"
+#include "Survey.h"
 #include "Timers.h"
 
 #include "Nu/Target/Machine.h"
 
 #include "mlir/IR/Verifier.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace llvm::nu {
 
@@ -49,6 +56,7 @@ public:
             function.copy.getFnAttribute("target-cpu").getValueAsString(),
             function.copy.getFnAttribute("target-features")
                 .getValueAsString())) {
+    machine.hasThreads = !runsOnTeam(function.original);
     machine.hasDevice = options.hasDevice;
     machine.hasDeviceLibrary = options.hasDeviceLibrary;
     machine.hasRanks = options.hasRanks;
@@ -56,6 +64,7 @@ public:
 
   /// Returns whether the function was changed.
   bool run();
+  bool runWhole();
 
 private:
   void optimizeSiblings(ArrayRef<Loop *> siblings, const StringSet<> &said);
@@ -63,6 +72,8 @@ private:
   void fuseAcrossCalls(ArrayRef<Loop *> siblings);
   void optimizeAlone(Loop &nest, StringSet<> said);
   bool optimize(ArrayRef<Loop *> run, Fate &refusal);
+  bool optimizeInLanes(Loop &nest, bool needsLanes, Fate &refusal);
+  bool prefersLanes(const Loop &nest) const;
   std::optional<mlir::nu::Outcome> rehearse(ArrayRef<Loop *> run);
   bool holdsRefusal(Loop &nest);
   bool givesContext(Loop &nest);
@@ -121,6 +132,55 @@ bool FunctionOptimizer::run() {
   return changed || checksFacts || !timed.empty();
 }
 
+/// Whether `steps` do what a team cannot do for each sweep by itself.
+static bool crossesBarriers(ArrayRef<mlir::nu::Step> steps) {
+  auto has = [&](mlir::nu::Primitive wanted) {
+    return is_contained(
+        map_range(steps, std::mem_fn(&mlir::nu::Step::primitive)), wanted);
+  };
+  using enum mlir::nu::Primitive;
+  return has(Parallel) && has(Tile) && (has(Skew) || has(Fuse));
+}
+
+bool FunctionOptimizer::runWhole() {
+  if (function.loops.getTopLevelLoops().size() != 1 ||
+      function.directed.hasFacts())
+    return false;
+  Loop *nest = *function.loops.begin();
+  BasicBlock *header = nest->getHeader();
+  bool isGiven = replay.find(getPlace(*nest));
+  auto hasEffects = [&](BasicBlock *block) {
+    return !nest->contains(block) && any_of(*block, [](Instruction &inst) {
+      return inst.mayHaveSideEffects() && !isHint(inst);
+    });
+  };
+  if ((!isAutomatic && !isGiven) ||
+      any_of(inverse_depth_first(header), hasEffects))
+    return false;
+  Attempt attempt(function, nest, nests.getContext());
+  auto *raised = std::get_if<RaisedCandidate>(&attempt.result);
+  auto outcome =
+      raised && !raised->isDirected ? schedule(attempt) : std::nullopt;
+  if (outcome && outcome->error)
+    report.show(DS_Error, *outcome->error);
+  if (!outcome || !outcome->fallback)
+    return false;
+  if (!isGiven && !crossesBarriers(outcome->steps)) {
+    replay.retract(getPlace(*nest));
+    return false;
+  }
+  if (!replace(attempt, *outcome))
+    return false;
+  function.bailouts.restore();
+  ReplaceInstWithInst(
+      nest->getLoopPreheader()->getTerminator(),
+      ReturnInst::Create(header->getContext(),
+                         ConstantInt::getFalse(header->getContext())));
+  insertTimers(timed);
+  EliminateUnreachableBlocks(function.copy);
+  return true;
+}
+
 /// Whether `nest` is the standard library's, with nothing of the user's
 /// inlined. Such loops fill and copy, and are best inlined into their callers.
 static bool isLibraryCode(const Loop &nest) {
@@ -134,6 +194,16 @@ static bool isLibraryCode(const Loop &nest) {
          });
 }
 
+/// Whether lanes are tried before the model. On a team they have the user's
+/// word for subscripts, and the model could add only a better order.
+bool FunctionOptimizer::prefersLanes(const Loop &nest) const {
+  if (areLanesForced())
+    return true;
+  Survey found = survey(nest, function.loops);
+  return !machine.hasDevice && !options.exporter && !found.wantsReordering &&
+         (!machine.hasThreads || found.hasLongRecords);
+}
+
 /// `said` holds the reasons that were given for the loops around these.
 void FunctionOptimizer::optimizeSiblings(ArrayRef<Loop *> siblings,
                                          const StringSet<> &said) {
@@ -142,19 +212,26 @@ void FunctionOptimizer::optimizeSiblings(ArrayRef<Loop *> siblings,
     ArrayRef<Loop *> run = siblings.take_front();
     if (function.directed.isDirected(first)) {
       applyDirectives(run = findFusedRun(siblings));
-    } else if (isStridedCopy(first, function.loops)) {
+    } else if (isStridedCopy(first, function.loops) ||
+               isBehindWholeLoop(first)) {
       // Its twin is the candidate.
     } else if (const auto *given = replay.find(getPlace(first))) {
       run = replayRun(siblings, *given);
     } else if (givesContext(first)) {
       applyDirectives(run);
     } else if (!isAutomatic || enclosesRequests(first) ||
-               isLibraryCode(first)) {
+               isLibraryCode(first) || isSmallChunk(first)) {
       optimizeSiblings(first.getSubLoops(), said);
+    } else if (isTiny(first, function)) {
+      // What stood in the way of the loop around it has been said.
+    } else if (prefersLanes(first)) {
+      optimizeAlone(first, said);
     } else {
       fuseAcrossCalls(siblings);
-      run = findRaisableRun(function, siblings, nests.getContext(),
-                            [&](Loop &nest) { return enclosesRequests(nest); });
+      run = findRaisableRun(
+          function, siblings, nests.getContext(), [&](Loop &nest) {
+            return enclosesRequests(nest) || prefersLanes(nest);
+          });
       Fate refusal;
       if (run.size() == 1 || !optimize(run, refusal))
         for (Loop *nest : run)
@@ -251,7 +328,9 @@ void FunctionOptimizer::fuseAcrossCalls(ArrayRef<Loop *> siblings) {
 
 void FunctionOptimizer::optimizeAlone(Loop &nest, StringSet<> said) {
   Fate refusal;
-  if (optimize(&nest, refusal))
+  bool isFirst = prefersLanes(nest);
+  if ((!isFirst && optimize(&nest, refusal)) ||
+      optimizeInLanes(nest, /*needsLanes=*/false, refusal))
     return;
   erase_if(refusal.remarks, [&](const Remark &reason) {
     return !said.insert(reason.text).second;
@@ -277,7 +356,43 @@ bool FunctionOptimizer::optimize(ArrayRef<Loop *> run, Fate &refusal) {
             "ask for what you expect with a directive, such as 'parallel': its "
             "error names the iterations in the way, and what would help",
         .picture = attempt.picture};
-  return outcome && outcome->fallback && replace(attempt, *outcome);
+  if (!outcome || !outcome->fallback)
+    return false;
+  // LLVM finds the vectors of a short body by itself.
+  constexpr size_t minBodyForLanes = 60;
+  if (outcome->isScalar && !options.exporter &&
+      any_of(run,
+             [&](Loop *nest) {
+               return survey(*nest, function.loops).size >= minBodyForLanes;
+             }) &&
+      (run.size() > 1 ||
+       optimizeInLanes(*run.front(), /*needsLanes=*/true, refusal))) {
+    replay.retract(getPlace(*run.front()));
+    return run.size() == 1;
+  }
+  return replace(attempt, *outcome);
+}
+
+/// Keeps the reason in `refusal`, if it has one.
+bool FunctionOptimizer::optimizeInLanes(Loop &nest, bool needsLanes,
+                                        Fate &refusal) {
+  // A piece is LLVM IR, of which no source can be written.
+  if (options.exporter)
+    return false;
+  auto announce = [&](const LaneChoice &choice) {
+    record(&nest, {.isOptimized = true,
+                   .remarks = {{getPlace(nest).loc,
+                                "optimised: " + choice.description}}});
+    if (choice.leavesInnerLoops)
+      optimizeSiblings(nest.getSubLoops(), {});
+    changed = true;
+  };
+  std::optional<Obstacle> obstacle =
+      optimizeIndependentLoop(function, nest, machine, needsLanes, announce);
+  if (obstacle && refusal.remarks.empty())
+    refusal = {.remarks = {explain(*obstacle, nest, nests.getContext())},
+               .advice = obstacle->advice};
+  return !obstacle;
 }
 
 /// What the directives in `run` would come to, without its scheduled code.
@@ -476,6 +591,12 @@ bool optimizeFunction(PreparedFunction &function, NestModule &nests,
                       Report &report, mlir::nu::Replay &replay,
                       const OptimizeLoopsOptions &options) {
   return FunctionOptimizer(function, nests, report, replay, options).run();
+}
+
+bool optimizeWhole(PreparedFunction &function, NestModule &nests,
+                   Report &report, mlir::nu::Replay &replay,
+                   const OptimizeLoopsOptions &options) {
+  return FunctionOptimizer(function, nests, report, replay, options).runWhole();
 }
 
 } // namespace llvm::nu

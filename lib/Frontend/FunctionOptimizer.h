@@ -16,6 +16,11 @@ bool optimizeFunction(PreparedFunction &function, NestModule &nests,
                       Report &report, mlir::nu::Replay &replay,
                       const OptimizeLoopsOptions &options);
 
+/// The same for a function from `optimizeWholeLoops`.
+bool optimizeWhole(PreparedFunction &function, NestModule &nests,
+                   Report &report, mlir::nu::Replay &replay,
+                   const OptimizeLoopsOptions &options);
+
 } // namespace llvm::nu
 
 #endif // NU_LIB_FRONTEND_FUNCTIONOPTIMIZER_H

@@ -7,10 +7,12 @@
 #include "Effects.h"
 #include "Facts.h"
 #include "Fortran/Fortran.h"
+#include "OpenMP/OpenMP.h"
 #include "Probes.h"
 
 #include "Nu/Frontend/Markers.h"
 
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -22,8 +24,8 @@ namespace llvm::nu {
 
 /// Instructions, as the front end wrote them, that one call and that all the
 /// calls of a function may add.
-constexpr unsigned maxInlinedCall = 1000;
-constexpr unsigned maxInlinedTotal = 20000;
+constexpr unsigned maxInlinedCall = 8000;
+constexpr unsigned maxInlinedTotal = 40000;
 
 /// Whether `loop` has a directive, or may be fused with one that has.
 static bool mayBeDirected(Loop &loop, LoopInfo &loops,
@@ -46,6 +48,12 @@ static bool vanishes(CallBase &call) {
          is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
                       call.getIntrinsicID()) ||
          isFailure(*call.getParent()) || isAllocatorCall(call);
+}
+
+static bool callsLoop(const CallBase *call) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+  FindFunctionBackedges(*call->getCalledFunction(), backEdges);
+  return !backEdges.empty();
 }
 
 static void describeLibraryFunction(Function &function,
@@ -97,17 +105,26 @@ private:
         continue;
       SmallVector<CallBase *> calls;
       unsigned size = 0;
+      bool hasRareCall = false;
       for (BasicBlock *block : loop->blocks())
         for (Instruction &inst : *block) {
           auto *call = dyn_cast<CallBase>(&inst);
           if (!call || selected.contains(call))
             continue;
           unsigned added = getInlinedSize(*call);
+          if (added == never && loop->getLoopLatch() &&
+              !dominators.dominates(block, loop->getLoopLatch())) {
+            hasRareCall = true;
+            continue;
+          }
           size = SaturatingAdd(size, added);
           if (added)
             calls.push_back(call);
         }
-      if (size > maxInlinedTotal - total)
+      // Lanes can do without a call under a condition. But a time loop that
+      // prints would only copy the nests of its callees.
+      if (size > maxInlinedTotal - total ||
+          (hasRareCall && !runsOnTeam(function) && any_of(calls, callsLoop)))
         continue;
       total += size;
       selected.insert_range(calls);

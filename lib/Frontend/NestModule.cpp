@@ -26,9 +26,7 @@ NestModule::NestModule(const OptimizeLoopsOptions &options)
   module = mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
 }
 
-/// Whether `attribute` comes from the command line or the target, rather than
-/// describing one function's behaviour.
-static bool isInherited(Attribute attribute) {
+bool isInherited(Attribute attribute) {
   if (!attribute.isStringAttribute())
     return is_contained(
         {Attribute::UWTable, Attribute::NoRedZone,

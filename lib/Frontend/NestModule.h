@@ -10,6 +10,10 @@
 
 namespace llvm::nu {
 
+/// Whether `attribute` comes from the command line or the target, rather than
+/// describing one function's behaviour.
+bool isInherited(Attribute attribute);
+
 /// Collects scheduled nests, so that one run of the pipeline lowers them all.
 class NestModule {
 public:

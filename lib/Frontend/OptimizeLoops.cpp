@@ -8,6 +8,7 @@
 #include "Fortran/Fortran.h"
 #include "FunctionObstacles.h"
 #include "FunctionOptimizer.h"
+#include "OpenMP/WholeLoops.h"
 #include "Probes.h"
 #include "Sarif.h"
 #include "SourceNames.h"
@@ -74,6 +75,21 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   if (options.exportsLoops)
     exportLoops(module, std::exchange(functions, {}), analyses,
                 nests.getModule(), options.exporter, report);
+  bool needsRuntime = false;
+  // Directives inside a region are about each thread's share.
+  if (marked.empty() && !options.hasDevice && !options.exporter &&
+      (options.isAutomatic || hasFiles)) {
+    optimizeWholeLoops(module, [&](Function &whole) {
+      PreparedFunction prepared(whole, analyses, /*dropsProbes=*/false,
+                                Reshaping::ForHost);
+      bool isTaken = optimizeWhole(prepared, nests, report, replay, options);
+      if (isTaken)
+        prepared.replaceOriginal();
+      analyses.clear(whole, whole.getName());
+      needsRuntime |= isTaken;
+      return isTaken;
+    });
+  }
   Dialog dialog(options, report, nests.getContext());
   Summaries summaries(module, analyses, options.hasSummaries);
   SmallVector<std::unique_ptr<PreparedFunction>> improved;
@@ -107,7 +123,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   // Only now, since later functions may have had to inline the originals.
   for (std::unique_ptr<PreparedFunction> &prepared : improved)
     prepared->replaceOriginal();
-  bool needsRuntime = !improved.empty() && !options.exporter;
+  needsRuntime |= !improved.empty() && !options.exporter;
   improved.clear();
   eraseMarkers(module);
   if (!options.exporter)

@@ -7,6 +7,8 @@
 #include "Facts.h"
 #include "Fortran/Fortran.h"
 #include "LoopInliner.h"
+#include "OpenMP/OpenMP.h"
+#include "OpenMP/Regions.h"
 #include "Probes.h"
 #include "Reshape.h"
 #include "Tidy.h"
@@ -129,18 +131,23 @@ PreparedFunction::PreparedFunction(Function &original,
                    assumptions) {
   aliases.addAAResult(basicAliases);
   aliases.addAAResult(typeAliases);
+  bool isOnTeam = runsOnTeam(original);
+  if (isOnTeam)
+    exposeShares(copy, original);
   inlineIntoLoops(copy, manager);
   if (dropsProbes)
     removeProbes(copy);
   markPureCalls(copy);
   if (isFortran(*copy.getParent())) {
-    weakenInlinedTags(copy, original.getName());
+    weakenInlinedTags(copy, getEnclosingName(original));
     rewriteDoLoops(copy);
     expandLibraryCalls(copy);
   }
   splitComplexNumbers(copy);
   simplify(copy, manager);
   if (exposeTemporaries(copy))
+    simplify(copy, manager);
+  if (isOnTeam && markShares(copy, manager))
     simplify(copy, manager);
   if (unrollSmallVectors(copy, manager))
     simplify(copy, manager);
@@ -161,6 +168,8 @@ PreparedFunction::PreparedFunction(Function &original,
       simplify(copy, manager);
   }
   normalizeLoops();
+  if (isOnTeam || original.getName().contains(wholeSuffix))
+    nameCounters(loops);
   recomputeDominance();
   markTemporaries(loops, dominators);
   directed.analyze(copy, loops, dominators);

@@ -45,6 +45,7 @@ public:
   Bailouts bailouts;
   DirectedLoops directed;
   AAResults aliases;
+  FunctionAnalysisManager &manager;
   /// What is known of its callees, if anything.
   Summaries *summaries = nullptr;
 
@@ -52,7 +53,6 @@ private:
   void normalizeLoops();
   void hoistFromHeader(Loop &loop);
 
-  FunctionAnalysisManager &manager;
   AssumptionCache assumptions;
   // Scoped metadata is left out, since it does not hold across iterations.
   BasicAAResult basicAliases;

@@ -84,7 +84,12 @@ static Expression findVariable(Value *value) {
   erase_if(records, [&](DbgVariableRecord *record) {
     bool isOwnThis = record->getVariable()->isObjectPointer() &&
                      !record->getDebugLoc().getInlinedAt();
-    return (record->getVariable()->isArtificial() && !isOwnThis) ||
+    // clang calls the private copies of OpenMP artificial.
+    StringRef name = record->getVariable()->getName();
+    bool isPrivateCopy =
+        !name.empty() && isAlpha(name.front()) && name != "this";
+    return (record->getVariable()->isArtificial() && !isOwnThis &&
+            !isPrivateCopy) ||
            record->getExpression()->isComplex();
   });
   if (records.empty())
@@ -372,6 +377,14 @@ std::string describeCall(const CallBase &call) {
     return "it calls through a pointer";
   StringRef name = call.getCalledOperand()->getName();
   name.consume_front("llvm.");
+  if (name.starts_with("__kmpc_fork") ||
+      name.starts_with("__kmpc_for_static") ||
+      name.starts_with("__kmpc_dispatch") ||
+      name == "__kmpc_global_thread_num" || name == "__kmpc_barrier")
+    return "it holds OpenMP loops, which are optimised one by one";
+  if (name.consume_front("__kmpc_"))
+    return "it has an OpenMP construct that Nu does not model ('" + name.str() +
+           "')";
   if (isFortran(*call.getModule())) {
     if (name.starts_with("_FortranAio"))
       return "it does input or output";

@@ -6,6 +6,7 @@
 #include "DirectedLoops.h"
 #include "Effects.h"
 #include "Fortran/Fortran.h"
+#include "OpenMP/OpenMP.h"
 #include "SourceNames.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -175,7 +176,9 @@ bool unrollSmallVectors(Function &function, FunctionAnalysisManager &manager) {
 static bool isCount(StoreInst &store, const LoopInfo &loops) {
   Value *pointer = store.getPointerOperand(), *value = store.getValueOperand();
   if (!store.isSimple() || !value->getType()->isIntegerTy() ||
-      !isa<AllocaInst, GlobalVariable>(pointer->stripInBoundsConstantOffsets()))
+      (!isa<AllocaInst, GlobalVariable>(
+           pointer->stripInBoundsConstantOffsets()) &&
+       !isLoneCapture(*pointer)))
     return false;
   // Fortran's loops keep count themselves, and store a copy.
   PHINode *counter = nullptr;
@@ -197,11 +200,12 @@ static SmallVector<Instruction *> findAccesses(StoreInst &count, Loop &loop,
   Value *pointer = count.getPointerOperand();
   auto *global = dyn_cast<GlobalVariable>(pointer);
   bool isHidden =
-      global && global->hasLocalLinkage() &&
-      all_of(global->uses(), [](Use &use) {
-        return isa<LoadInst>(use.getUser()) ||
-               (isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1);
-      });
+      isLoneCapture(*pointer) ||
+      (global && global->hasLocalLinkage() &&
+       all_of(global->uses(), [](Use &use) {
+         return isa<LoadInst>(use.getUser()) ||
+                (isa<StoreInst>(use.getUser()) && use.getOperandNo() == 1);
+       }));
   SmallVector<Instruction *> accesses;
   for (BasicBlock *block : loop.blocks()) {
     for (Instruction &inst : *block) {

@@ -124,6 +124,9 @@ static Refusal scheduleAutomatically(RegionOp region, const Machine &machine,
     return refusal;
   outcome.remarks.push_back(describeSteps(loc, steps));
   outcome.steps = steps;
+  outcome.isScalar =
+      !machine.hasDevice &&
+      llvm::none_of(schedule.leaves, std::mem_fn(&Leaf::getVectorLane));
   return std::nullopt;
 }
 

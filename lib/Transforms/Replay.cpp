@@ -81,6 +81,15 @@ Outcome Replay::optimize(RegionOp region, const NestPlace &place,
   return outcome;
 }
 
+void Replay::retract(const NestPlace &place) {
+  NestSchedule wanted = describe(place);
+  auto found =
+      llvm::find_if(llvm::reverse(taken), [&](const NestSchedule &nest) {
+        return nest.line == wanted.line && nest.column == wanted.column;
+      });
+  taken.erase(std::prev(found.base()));
+}
+
 bool Replay::isForSource(const NestSchedule &nest) const {
   auto isBeside = std::bind_front(isInSameFunction, std::cref(nest));
   return isSameFile(nest.file, toText(source)) ||

@@ -1,4 +1,4 @@
-// RUN: clang %s -I%root/include -L%build/lib -Wl,-rpath,%build/lib -lNu -o %t
+// RUN: clang %s -I%root/include -L%binary-dir/lib -Wl,-rpath,%binary-dir/lib -lNu -o %t
 // RUN: rm -f %t.out && %t %t.out | FileCheck %s
 // RUN: llvm-readobj --file-header %t.out | FileCheck %s --check-prefix=ARM
 // ARM: Arch: aarch64

@@ -181,5 +181,9 @@ extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
             // Loops are still as written here, and link-time optimisation does
             // not pass this point a second time.
             builder.registerPipelineStartEPCallback(llvm::nu::addPasses);
+            builder.registerOptimizerLastEPCallback(
+                [](llvm::ModulePassManager &passes, auto...) {
+                  passes.addPass(llvm::nu::UnsealPiecesPass());
+                });
           }};
 }

@@ -18,7 +18,7 @@ Error mlir::nu::writeSchedules(const ScheduleFile &schedules, StringRef path) {
 
 Error Trial::execute(ArrayRef<StringRef> command, const Twine &action) const {
   std::string log = getPath("messages");
-  sys::fs::remove(log);
+  std::ignore = sys::fs::remove(log);
   std::string problem;
   std::optional<StringRef> streams[] = {"", "", log};
   int status = sys::ExecuteAndWait(command[0], command, std::nullopt, streams,

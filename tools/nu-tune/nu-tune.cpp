@@ -186,7 +186,7 @@ static Error tune(StringRef folder) {
   std::string run = runCommand;
   if (run.empty()) {
     SmallString<128> path(program);
-    sys::fs::make_absolute(path);
+    std::ignore = sys::fs::make_absolute(path);
     run = "'" + join(split(path, '\''), "'\\''") + "'";
   }
   Trial trial(compileCommand, run, folder);
@@ -228,13 +228,13 @@ int main(int argc, char **argv) {
   // Until the last build, the program has probes in it.
   sys::RemoveFileOnSignal(program);
   sys::SetInterruptFunction([] {
-    sys::fs::remove_directories(folder);
+    std::ignore = sys::fs::remove_directories(folder);
     _exit(1);
   });
   Error error = tune(folder);
-  sys::fs::remove_directories(folder);
+  std::ignore = sys::fs::remove_directories(folder);
   if (error)
-    sys::fs::remove(program);
+    std::ignore = sys::fs::remove(program);
   exitOnError(std::move(error));
   return 0;
 }

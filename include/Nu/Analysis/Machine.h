@@ -15,6 +15,8 @@ struct Machine {
   bool hasMaskedAccess = false;
   int64_t l1Bytes = int64_t{32} << 10;
   int64_t l2Bytes = int64_t{512} << 10;
+  /// False where the user's own threads have the cores.
+  bool hasThreads = true;
   /// Whether kernels go to a device, and whether that has `exp` and the like.
   bool hasDevice = false;
   bool hasDeviceLibrary = false;

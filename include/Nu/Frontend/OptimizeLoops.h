@@ -71,6 +71,13 @@ private:
   OptimizeLoopsOptions options;
 };
 
+/// `OptimizeLoopsPass` hides some of its code from the host's optimiser. This
+/// must follow that, for the code to be generated well.
+struct UnsealPiecesPass : PassInfoMixin<UnsealPiecesPass> {
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &);
+  static bool isRequired() { return true; }
+};
+
 } // namespace llvm::nu
 
 #endif // NU_FRONTEND_OPTIMIZELOOPS_H

@@ -19,6 +19,8 @@ struct Outcome {
   Refusal error;
   /// What the auto-scheduler chose.
   SmallVector<Step> steps;
+  /// Whether it chose no vectors and no kernels.
+  bool isScalar = false;
 };
 
 struct OptimizeOptions {

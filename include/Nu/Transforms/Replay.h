@@ -31,6 +31,9 @@ public:
   Outcome optimize(RegionOp region, const NestPlace &place, unsigned nests,
                    OptimizeOptions options);
 
+  /// Forgets the schedule that `optimize` chose at `place`, which is not used.
+  void retract(const NestPlace &place);
+
   /// Refuses a schedule for this source that has found no nest.
   Refusal checkAllUsed() const;
   /// Replaces this source's schedules in the file at `path` with those that

@@ -24,7 +24,8 @@ SmallVector<Profile, 1> Scheduler::getMainProfiles(LoopId loop) const {
 
 bool nu::shareAmongThreads(Scheduler &scheduler, LoopId loop,
                            double iterations) {
-  return iterations >= minIterationsOnThreads &&
+  return scheduler.machine->hasThreads &&
+         iterations >= minIterationsOnThreads &&
          !scheduler.isInParallel(loop) &&
          scheduler.apply(Primitive::Parallel, loop);
 }

@@ -44,7 +44,7 @@ static bool skewTo(Scheduler &scheduler, LoopId outer, LoopId inner,
 }
 
 bool nu::shareDiagonals(Scheduler &scheduler, ArrayRef<LoopId> tiles) {
-  if (scheduler.isInParallel(tiles[0]))
+  if (!scheduler.machine->hasThreads || scheduler.isInParallel(tiles[0]))
     return true;
   for (LoopId inner : tiles.drop_front())
     if (!scheduler.apply(Primitive::Skew, tiles[0], 1,

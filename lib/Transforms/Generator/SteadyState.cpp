@@ -49,7 +49,8 @@ isl::set SteadyState::holdsInAllLanes(const PlacedLeaf &leaf,
 /// Narrows to where a leaf of one iteration, the first or the last, does not
 /// run.
 void SteadyState::addAbsence(const PlacedLeaf &leaf) {
-  for (auto [gap, isEquality] : constraintsOf(hullOf(leaf.statement.domain))) {
+  for (const auto &[gap, isEquality] :
+       constraintsOf(hullOf(leaf.statement.domain))) {
     if (!isEquality || !involves(gap, leaf.getDepth(), leaf.lanes.size()) ||
         involves(gap, node.depth, leaf.getDepth() - node.depth))
       continue;
@@ -67,7 +68,7 @@ void SteadyState::addAbsence(const PlacedLeaf &leaf) {
 void SteadyState::addBounds(const PlacedLeaf &leaf) {
   const isl::set &domain = leaf.statement.domain;
   isl::set all = context;
-  for (auto [bound, isEquality] : constraintsOf(hullOf(domain))) {
+  for (const auto &[bound, isEquality] : constraintsOf(hullOf(domain))) {
     if (isEquality || involves(bound, node.depth, leaf.getDepth() - node.depth))
       continue;
     if (!involves(bound, leaf.getDepth(), leaf.lanes.size()) &&

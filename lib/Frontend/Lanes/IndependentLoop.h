@@ -1,0 +1,42 @@
+//===- IndependentLoop.h - Threads and lanes for loops that are past the model
+//===//
+//
+// The polyhedral model needs a nest that it can raise, within isl's budget. A
+// loop of a thousand branchy lines is beyond it, but has a simple best order:
+// one iteration in each lane, and ranges of them on threads. That only takes
+// its iterations to be independent, and is done here on LLVM IR, so that the
+// body may have any pointers and control flow.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef NU_LIB_FRONTEND_LANES_INDEPENDENTLOOP_H
+#define NU_LIB_FRONTEND_LANES_INDEPENDENTLOOP_H
+
+#include "../Candidate.h"
+
+#include "Nu/Analysis/Machine.h"
+
+namespace llvm::nu {
+
+/// What is about to be done to a loop.
+struct LaneChoice {
+  /// For the report: "vectorised 'i'; threads on 'i'".
+  std::string description;
+  /// Whether the loops inside are still worth optimising for themselves.
+  bool leavesInnerLoops;
+};
+
+/// Puts a faster piece in front of `loop`, and has the loop do
+/// what that leaves. With `needsLanes`, threads alone will not do. Calls
+/// `announce` first, which may optimise the inner loops.
+std::optional<Obstacle>
+optimizeIndependentLoop(PreparedFunction &function, Loop &loop,
+                        const mlir::nu::Machine &machine, bool needsLanes,
+                        function_ref<void(const LaneChoice &)> announce);
+
+/// Whether tests have asked for lanes wherever they are possible.
+bool areLanesForced();
+
+} // namespace llvm::nu
+
+#endif // NU_LIB_FRONTEND_LANES_INDEPENDENTLOOP_H

@@ -1,0 +1,329 @@
+//===- WholeLoops.cpp - Time loops around, or inside, parallel regions ----===//
+
+#include "WholeLoops.h"
+
+#include "../Fortran/Fortran.h"
+#include "../FunctionObstacles.h"
+#include "../NestModule.h"
+
+#include "Regions.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+namespace llvm::nu {
+
+/// On the call of a copy, and on the calls of the loop behind it.
+constexpr StringLiteral copyTag = "nu.whole", behindTag = "nu.behind_whole";
+/// In instructions as the front end wrote them, and in calls.
+constexpr size_t maxSize = 4000, maxDepth = 3;
+
+static bool leadsToFork(const Instruction &inst, size_t depth = maxDepth) {
+  const auto *call = dyn_cast<CallInst>(&inst);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  return isFork(&inst) ||
+         (callee && depth && !callee->isInterposable() &&
+          callee->getInstructionCount() < maxSize &&
+          any_of(instructions(callee), [&](const Instruction &inner) {
+            return leadsToFork(inner, depth - 1);
+          }));
+}
+
+/// Has `call`, which is to the runtime, do what it does on a team of one.
+/// Returns false for those whose effect would then not be the team's.
+static bool actAlone(CallInst &call) {
+  constexpr unsigned staticBlocks = 34;
+  StringRef name = call.getCalledOperand()->getName();
+  name.consume_front("__kmpc_");
+  IRBuilder<> builder(&call);
+  if (name.starts_with("for_static_init_")) {
+    auto *kind = dyn_cast<ConstantInt>(call.getArgOperand(2));
+    if (!kind || !kind->equalsInt(staticBlocks))
+      return false;
+    builder.CreateStore(builder.getInt32(1), call.getArgOperand(3));
+  } else if (is_contained({"single", "master", "global_thread_num"}, name)) {
+    call.replaceAllUsesWith(builder.getInt32(1));
+  } else if (!is_contained(
+                 {"for_static_fini", "barrier", "end_single", "end_master"},
+                 name)) {
+    return false;
+  }
+  call.eraseFromParent();
+  return true;
+}
+
+static bool isOfThread(const Instruction &inst) {
+  return any_of(inst.operand_values(), [](const Value *operand) {
+    return isa<Constant>(operand) &&
+           cast<Constant>(operand)->isThreadDependent();
+  });
+}
+
+/// Inlines the regions of `function`, and what leads to them.
+static bool dropDirectives(Function &function) {
+  IRBuilder<> builder(&function.getEntryBlock().front());
+  Value *thread = builder.CreateAlloca(builder.getInt32Ty());
+  builder.CreateStore(builder.getInt32(0), thread);
+  auto isWanted = [](Instruction &inst) {
+    auto *call = dyn_cast<CallInst>(&inst);
+    return call && call->getCalledFunction() &&
+           (leadsToFork(inst) || isRegion(*call->getCalledFunction()));
+  };
+  for (inst_iterator found;
+       (found = find_if(instructions(function), isWanted)) !=
+       inst_end(function);) {
+    auto *call = cast<CallInst>(&*found);
+    if (isFork(call)) {
+      SmallVector<Value *> arguments{thread, thread};
+      append_range(arguments, drop_begin(call->args(), firstCapture));
+      CallInst *direct = CallInst::Create(
+          cast<Function>(call->getArgOperand(regionOperand)), arguments);
+      ReplaceInstWithInst(std::exchange(call, direct), direct);
+    }
+    InlineFunctionInfo info;
+    if (findAutomaticObstacle(*call->getCalledFunction()) ||
+        call->getCalledFunction()->getFnAttribute("target-features") !=
+            function.getFnAttribute("target-features") ||
+        !InlineFunction(*call, info).isSuccess() ||
+        function.getInstructionCount() > maxSize)
+      return false;
+  }
+  if (isFortran(*function.getParent()))
+    tidyFortran(function);
+  return all_of(to_vector(make_pointer_range(instructions(function))),
+                [](Instruction *inst) {
+                  return calls(inst, "__kmpc_")
+                             ? actAlone(cast<CallInst>(*inst))
+                             : !isOfThread(*inst) && !inst->isAtomic();
+                });
+}
+
+namespace {
+/// Blocks with one way in and one way out, and their copy as a function.
+class WholeLoop {
+public:
+  WholeLoop(BasicBlock *before, ArrayRef<BasicBlock *> blocks,
+            BasicBlock *after)
+      : before(before), blocks(from_range, blocks), after(after) {}
+
+  bool tryWith(function_ref<bool(Function &)> optimize);
+
+private:
+  bool defines(const Value *value) const {
+    const auto *inst = dyn_cast<Instruction>(value);
+    return inst && blocks.contains(inst->getParent());
+  }
+  bool livesInside(const AllocaInst &variable) const;
+  void createFunction();
+  void copyBlocks();
+  void callFirst();
+
+  BasicBlock *before;
+  SetVector<const BasicBlock *, SmallVector<const BasicBlock *>> blocks;
+  BasicBlock *after;
+  SetVector<Value *> inputs;
+  /// The function stores these through its last parameters.
+  SmallVector<Instruction *> outputs;
+  Function *function = nullptr;
+};
+} // namespace
+
+/// Whether `variable` holds nothing on the way in or out.
+bool WholeLoop::livesInside(const AllocaInst &variable) const {
+  auto isInside = std::bind_front(&WholeLoop::defines, this);
+  if (any_of(variable.users(), [&](const User *user) {
+        return isa<LifetimeIntrinsic>(user) && isInside(user);
+      }))
+    return true;
+  // flang marks no lifetimes, and fills a record of captures for each fork.
+  return variable.isStaticAlloca() && isFortran(*variable.getModule()) &&
+         all_of(variable.users(), isInside) &&
+         (!isPotentiallyReachable(after, before) ||
+          any_of(variable.users(), isFork));
+}
+
+void WholeLoop::createFunction() {
+  Function &host = *before->getParent();
+  for (Instruction &inst : instructions(host)) {
+    if (!defines(&inst))
+      continue;
+    for (Value *operand : inst.operand_values())
+      if (isa<Instruction, Argument>(operand) && !defines(operand))
+        inputs.insert(operand);
+    if (!all_of(inst.users(), std::bind_front(&WholeLoop::defines, this)))
+      outputs.push_back(&inst);
+  }
+  IRBuilder<> builder(host.getContext());
+  auto types = map_to_vector(inputs, std::mem_fn(&Value::getType));
+  types.append(outputs.size(), builder.getPtrTy());
+  function =
+      Function::Create(FunctionType::get(builder.getInt1Ty(), types, false),
+                       GlobalValue::InternalLinkage,
+                       host.getName() + wholeSuffix, host.getParent());
+  for (Attribute attribute : host.getAttributes().getFnAttrs())
+    if (isInherited(attribute))
+      function->addFnAttr(attribute);
+  // It gives names and lines, and is dropped before the function is kept.
+  function->setSubprogram(host.getSubprogram());
+}
+
+void WholeLoop::copyBlocks() {
+  LLVMContext &context = function->getContext();
+  IRBuilder<> atStart(BasicBlock::Create(context, "", function));
+  IRBuilder<> atEnd(BasicBlock::Create(context, "", function));
+  ValueToValueMapTy copies;
+  for (auto [input, parameter] : zip_first(inputs, function->args())) {
+    copies[input] = &parameter;
+    // Only the loop as written needs these in memory, for its regions.
+    auto *variable = dyn_cast<AllocaInst>(input);
+    if (!variable)
+      continue;
+    Type *type = variable->getAllocatedType();
+    bool isInside = livesInside(*variable);
+    if (!isInside &&
+        (variable->isArrayAllocation() || !type->isSingleValueType() ||
+         !onlyAccesses(*variable, /*mayWrite=*/true)))
+      continue;
+    Value *own = copies[input] = atStart.Insert(variable->clone());
+    SmallVector<DbgVariableRecord *> records;
+    findDbgUsers(variable, records);
+    if (!records.empty())
+      atStart.GetInsertBlock()->insertDbgRecordBefore(
+        DbgVariableRecord::createDVRDeclare(own, records[0]->getVariable(), DIExpression::get(context, {}), records[0]->getDebugLoc()), cast<Instruction>(own)->getIterator());
+    if (isInside)
+      continue;
+    atStart.CreateStore(atStart.CreateLoad(type, &parameter), own);
+    atEnd.CreateStore(atEnd.CreateLoad(type, own), &parameter);
+  }
+
+  SmallVector<BasicBlock *> body;
+  for (const BasicBlock *block : blocks)
+    copies[block] =
+        body.emplace_back(CloneBasicBlock(block, copies, "", function));
+  copies[before] = atStart.GetInsertBlock();
+  copies[after] = atEnd.GetInsertBlock();
+  remapInstructionsInBlocks(body, copies);
+  DenseMap<DIAssignID *, DIAssignID *> assignments;
+  for (Instruction &inst : instructions(function))
+    at::remapAssignID(assignments, inst);
+  atStart.CreateBr(body.front());
+  for (auto [output, parameter] :
+       zip_equal(outputs, drop_begin(function->args(), inputs.size())))
+    atEnd.CreateStore(copies[output], &parameter);
+  atEnd.CreateRet(atEnd.getTrue());
+}
+
+void WholeLoop::callFirst() {
+  BasicBlock *last = after->getSinglePredecessor();
+  Instruction *end = before->getTerminator();
+  IRBuilder<> atEntry(&before->getParent()->getEntryBlock().front()),
+      builder(end);
+  SmallVector<Value *> arguments(inputs.getArrayRef());
+  for (Instruction *output : outputs)
+    arguments.push_back(atEntry.CreateAlloca(output->getType()));
+  CallInst *isDone = builder.CreateCall(function, arguments);
+  MDNode *empty = MDNode::get(builder.getContext(), {});
+  isDone->setMetadata(copyTag, empty);
+  for (Instruction &inst : instructions(before->getParent()))
+    if (defines(&inst) && isa<CallInst>(inst))
+      inst.setMetadata(behindTag, empty);
+  for (auto [output, slot] :
+       zip_equal(outputs, drop_begin(arguments, inputs.size()))) {
+    PHINode *merged = PHINode::Create(output->getType(), 2, "", after->begin());
+    output->replaceUsesWithIf(
+        merged, [&](Use &use) { return !defines(use.getUser()); });
+    merged->addIncoming(output, last);
+    merged->addIncoming(builder.CreateLoad(output->getType(), slot), before);
+  }
+  builder.CreateCondBr(isDone, after, end->getSuccessor(0));
+  end->eraseFromParent();
+}
+
+bool WholeLoop::tryWith(function_ref<bool(Function &)> optimize) {
+  createFunction();
+  copyBlocks();
+  if (!dropDirectives(*function) || !optimize(*function)) {
+    function->eraseFromParent();
+    return false;
+  }
+  stripDebugInfo(*function);
+  callFirst();
+  return true;
+}
+
+/// Whether the region of `fork` has a loop around its worksharing.
+static bool holdsTimeLoop(CallInst &fork) {
+  auto *region = dyn_cast<Function>(fork.getArgOperand(regionOperand));
+  for (Instruction &inst : instructions(*region))
+    if (auto *call = dyn_cast<CallInst>(&inst);
+        call && call->getCalledFunction() &&
+        isRegion(*call->getCalledFunction())) {
+      region = call->getCalledFunction();
+      break;
+    }
+  LoopInfo loops((DominatorTree(*region)));
+  return any_of(instructions(*region), [&](Instruction &inst) {
+    return dealsShares(inst) && loops.getLoopFor(inst.getParent());
+  });
+}
+
+static void optimizeLoop(Loop &loop, function_ref<bool(Function &)> optimize) {
+  if (none_of(loop.blocks(), [](BasicBlock *block) {
+        return any_of(*block,
+                      [](Instruction &inst) { return leadsToFork(inst); });
+      }))
+    return;
+  BasicBlock *before = loop.getLoopPreheader(), *after = loop.getExitBlock();
+  if (before && after && after->getSinglePredecessor() &&
+      !isa<PHINode>(after->front()) && !after->isEHPad() &&
+      loop.getLoopLatch() &&
+      WholeLoop(before, loop.getBlocks(), after).tryWith(optimize))
+    return;
+  for (Loop *inner : loop)
+    optimizeLoop(*inner, optimize);
+}
+
+void optimizeWholeLoops(Module &module,
+                        function_ref<bool(Function &)> optimize) {
+  if (!module.getFunction("__kmpc_fork_call"))
+    return;
+  for (Function *function : to_vector(make_pointer_range(module))) {
+    if (function->isDeclarationForLinker() || isRegion(*function) ||
+        findAutomaticObstacle(*function))
+      continue;
+    LoopInfo loops((DominatorTree(*function)));
+    // `num_threads` and its kin leave a request for the next fork.
+    bool hasClauses = any_of(instructions(function), [](Instruction &inst) {
+      return calls(&inst, "__kmpc_push_");
+    });
+    SmallVector<CallInst *> forks;
+    for (Instruction &inst : instructions(function))
+      if (isFork(&inst) && holdsTimeLoop(cast<CallInst>(inst)) && !hasClauses)
+        forks.push_back(cast<CallInst>(&inst));
+    for (Loop *nest : loops)
+      optimizeLoop(*nest, optimize);
+    for (CallInst *fork : forks) {
+      BasicBlock *before = fork->getParent(),
+                 *block = before->splitBasicBlock(fork);
+      WholeLoop(before, block, block->splitBasicBlock(fork->getNextNode()))
+          .tryWith(optimize);
+    }
+  }
+}
+
+bool isBehindWholeLoop(const Loop &loop) {
+  auto has = [&](StringRef tag) {
+    return any_of(loop.blocks(), [&](const BasicBlock *block) {
+      return any_of(*block, [&](const Instruction &inst) {
+        return isa<CallInst>(inst) && inst.hasMetadata(tag);
+      });
+    });
+  };
+  return has(behindTag) && !has(copyTag);
+}
+
+} // namespace llvm::nu
