@@ -24,6 +24,13 @@
 #pragma nu aos_to_soa(axes)
 static const struct Vector axes[2][20] = {{{1, 2, 3}, {4, 5, 6}}, {{7, 8, 9}}};
 
+#pragma nu aos_to_soa(units)
+extern const struct Vector units[2];
+const struct Vector units[2] = {{1, 0, 0}, {0, 1, 0}};
+
+#pragma nu aos_to_soa(last)
+static struct Vector last[2];
+
 static float sum(struct Vector v) { return v.x + v.y + v.z; }
 static double oldest(struct Body body) { return body.history[1][2]; }
 static struct Vector make(int i) {
@@ -38,7 +45,8 @@ static void local(int n) {
   memset(some, 0, n * sizeof *some);
   for (int i = 1; i < n; i++)
     some[i].y = some[i - 1].y + listed[i % 3].z + axes[i % 2][i / 4].y;
-  printf("%a\n", sum(some[n - 1]));
+  last[n % 2] = units[n % 2];
+  printf("%a %a\n", sum(some[n - 1]), last[1].y);
 }
 
 #ifdef USES
@@ -53,9 +61,8 @@ void uses(int i) {
   ((char *)c)[i] = 0; // uses-error {{to 'c': it is reached as bytes}}
   (&d[0].x)[i] = 0;   // uses-error {{to 'd': this access may reach more than}}
   memset(e, 0, i);    // uses-error {{to 'e': this copies or sets bytes}}
-  // uses-error@+1 {{to 'f': it is reached through a pointer that changes}}
-  for (struct Vector *p = f; i-- > 0; p++)
-    p->x = 0;
+  // uses-error@+1 {{to 'f': it is reached through a pointer that may also}}
+  (i > 0 ? f : kept)->x = 0;
 }
 #elif defined(PLACES)
 // places-error@+1 {{to 'pointer': it is not an array with storage of its own}}

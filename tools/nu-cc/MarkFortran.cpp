@@ -238,11 +238,11 @@ void SourceMarker::markDeclaration(const Statement &directive,
                             .getValue();
     // A unit may use modules that have the same directive on the same line.
     uint64_t key = xxh3_64bits((sys::path::filename(path) + value).str());
-    std::string words = join(split(value, ' '), " ' // '");
+
     editAfter(directive).lines +=
         placeAt(directive.firstLine) +
         wrap(formatv("character(*), parameter :: {0}{1:x-} = '{2}'",
-                     FortranLayout::prefix, key, words)
+                     FortranLayout::prefix, key, value)
                  .str());
     isChanged = true;
   }

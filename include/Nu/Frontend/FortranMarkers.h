@@ -63,7 +63,9 @@ struct FortranLayout {
   }
 
   static std::optional<FortranLayout> fromValue(StringRef value) {
-    SmallVector<StringRef> words(split(value, ' '));
+    // Fixed form adds blanks where it continues a string.
+    SmallVector<StringRef> words;
+    SplitString(value, words);
     unsigned line = 0;
     if (words.size() != 3 || !to_integer(words[2], line))
       return std::nullopt;

@@ -48,7 +48,12 @@ std::string markLayout(VarDecl &variable, StringRef directive) {
     // The arrays of fields have one dimension anyway.
   } else if (!isMarker(variable.getAttr<SectionAttr>(), "aos_to_soa")) {
     variable.dropAttr<SectionAttr>();
-    variable.addAttr(SectionAttr::CreateImplicit(context, text));
+    // clang takes a section that it has not seen to be read-only. With this
+    // spelling, it lets a constant lie in one that is not.
+    context.SectionInfos[text].SectionFlags =
+        ASTContext::PSF_Read | ASTContext::PSF_Write;
+    variable.addAttr(SectionAttr::CreateImplicit(
+        context, text, {}, SectionAttr::Declspec_allocate));
   }
   return "";
 }

@@ -167,6 +167,11 @@ Expected<Function *> BodyImporter::load(Function &declaration) {
   for (NamedMDNode &list : make_early_inc_range(source->named_metadata()))
     if (list.getName() != "llvm.dbg.cu")
       source->eraseNamedMetadata(&list);
+  SmallVector<std::string> newVariables;
+  for (GlobalVariable &variable : source->globals())
+    if (variable.hasExternalLinkage() && !variable.isThreadLocal() &&
+        !module.getNamedValue(variable.getName()))
+      newVariables.emplace_back(variable.getName());
   Function *last = &module.getFunctionList().back();
   if (Error error = IRMover(module).move(
           std::move(source), {body},
@@ -183,6 +188,17 @@ Expected<Function *> BodyImporter::load(Function &declaration) {
   body = module.getFunction(name);
   body->setLinkage(GlobalValue::InternalLinkage);
   body->removeFnAttr(stampAttribute);
+  // The caller's link may not see the libraries that the callee's did.
+  for (StringRef added : newVariables)
+    if (GlobalVariable *variable = module.getNamedGlobal(added);
+        variable && variable->isDeclaration()) {
+      variable->setLinkage(GlobalValue::ExternalWeakLinkage);
+      variable->setDSOLocal(!variable->hasDefaultVisibility());
+    }
+  CodeHash reach;
+  reach.add(*body);
+  reliances[body].stamps.insert_range(make_filter_range(
+      reach.globals, std::mem_fn(&GlobalValue::hasExternalWeakLinkage)));
   reliances[body].stamps.insert(new GlobalVariable(
       module, Type::getInt8Ty(module.getContext()), /*isConstant=*/true,
       GlobalValue::ExternalWeakLinkage, nullptr, stamp));

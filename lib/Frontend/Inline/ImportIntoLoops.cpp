@@ -68,9 +68,15 @@ unsigned HelperFinder::measure(CallBase &call) {
       body->hasFnAttribute(Attribute::NoInline))
     return never;
   unsigned size = body->getInstructionCount();
-  for (Instruction &inst : instructions(body))
-    if (auto *inner = dyn_cast<CallBase>(&inst); inner && size <= maxHelperSize)
-      size = SaturatingAdd(size, measure(*inner));
+  for (Instruction &inst : instructions(body)) {
+    auto *inner = dyn_cast<CallBase>(&inst);
+    if (!inner || size > maxHelperSize)
+      continue;
+    size = SaturatingAdd(size, measure(*inner));
+    // A function of this file would need a test, which no loop can take in.
+    if (body == callee && bodies.contains(inner->getCalledFunction()))
+      return never;
+  }
   if (size > maxHelperSize)
     return never;
   if (body != callee) {

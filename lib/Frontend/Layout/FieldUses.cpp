@@ -21,8 +21,8 @@ using namespace PatternMatch;
 
 /// Of a function that is inlined because it is passed a record.
 constexpr unsigned maxInlinedSize = 5000;
-/// Each call on the way to a field takes up to three rounds.
-constexpr unsigned maxRounds = 24;
+/// Each call on the way to a field takes a few rounds.
+constexpr unsigned maxRounds = 48;
 
 /// "it is passed to 'f'".
 static Prevention describePassing(CallBase &call) {
@@ -48,7 +48,8 @@ static Prevention describeEscape(Instruction &user) {
   if (auto *call = dyn_cast<CallBase>(&user))
     return describePassing(*call);
   if (isa<PHINode, SelectInst>(user))
-    return {"it is reached through a pointer that changes", &user};
+    return {"it is reached through a pointer that may also point to other data",
+            &user};
   return {isa<StoreInst, InsertValueInst>(user) ? "its address is stored"
           : isa<ReturnInst>(user) ? "its address is returned"
                                   : "its address is used as a value",
@@ -136,6 +137,8 @@ public:
       : record(record), uses(uses) {}
 
   void follow(Value &pointer, const FieldAddress &address);
+  /// Makes some of the repairs, or without patience gives up on the first.
+  std::optional<Prevention> repair(bool hasPatience);
 
   /// The first use that nothing here can help.
   std::optional<Prevention> prevention;
@@ -267,9 +270,9 @@ void UseFinder::visitCall(Use &use, const FieldAddress &address) {
     });
   } else if (isFortran(*call.getModule()) &&
              (isScalarComponent(*use, address) ||
-              (callee && callee->getName().starts_with("_FortranAioInput") &&
-               call.arg_size() < 4 && !callee->getName().ends_with("Ascii") &&
-               isWithinCell(address, 1)))) {
+              (callee && callee->getName().starts_with("_FortranAio") &&
+               isWithinCell(address, 1) &&
+               record.find(address.offset).field->dimensions.empty()))) {
     uses.operands.emplace_back(&use, address);
   } else if (canInline(call)) {
     repairs.try_emplace(&call, [&call] { return inlineCall(call); });
@@ -357,6 +360,11 @@ void UseFinder::visit(Use &use, const FieldAddress &address) {
   else if (variable && variable->isStaticAlloca() &&
            isAllocaPromotable(variable))
     repairs.try_emplace(variable, [variable] { return promote(*variable); });
+  else if (isa<PHINode>(user) ||
+           (isa<ICmpInst>(user) && !isa<LoadInst>(address.root)))
+    repairs.try_emplace(&user, [&user, address, &record = record] {
+      return replaceWithSubscripts(user, address, record);
+    });
   // Whether an array is allocated has nothing to do with its layout.
   else if (!isa<LoadInst>(use) ||
            !(isNullTest(&user) ||
@@ -369,6 +377,31 @@ void UseFinder::follow(Value &pointer, const FieldAddress &address) {
   SmallVector<Use *> all(make_pointer_range(pointer.uses()));
   for (Use *use : reverse(all))
     visit(*use, address);
+}
+
+std::optional<Prevention> UseFinder::repair(bool hasPatience) {
+  // These replace values that the other repairs may hold, so those wait.
+  auto getUrgency = [](Value *subject) {
+    return isa<AllocaInst>(subject)          ? 2
+           : isa<PHINode, ICmpInst>(subject) ? 1
+                                             : 0;
+  };
+  int urgency = *max_element(map_range(make_first_range(repairs), getUrgency));
+  SmallVector<std::pair<WeakVH, std::function<bool()>>, 0> due;
+  for (auto &[subject, change] : repairs)
+    if (getUrgency(subject) == urgency)
+      due.emplace_back(subject, change);
+  for (auto &[subject, change] : due) {
+    if (!subject || (hasPatience && change()))
+      continue;
+    auto &inst = cast<Instruction>(*subject);
+    if (isa<MemIntrinsic>(inst))
+      return Prevention{"this copies or sets bytes that are not whole fields "
+                        "or small records",
+                        &inst};
+    return describeEscape(inst);
+  }
+  return std::nullopt;
 }
 
 /// Takes out of flang's hands what it does with descriptors of `roots`.
@@ -410,19 +443,8 @@ std::optional<Prevention> findFieldUses(const DeclaredArray &array,
       finder.follow(*root, {root});
     if (finder.prevention || finder.repairs.empty())
       return finder.prevention;
-    // A promotion replaces values that the other repairs may hold.
-    bool promotes =
-        any_of(make_first_range(finder.repairs), IsaPred<AllocaInst>);
-    for (auto &[subject, repair] : finder.repairs) {
-      auto &inst = cast<Instruction>(*subject);
-      if (promotes != isa<AllocaInst>(inst) || (round < maxRounds && repair()))
-        continue;
-      if (isa<MemIntrinsic>(inst))
-        return Prevention{"this copies or sets bytes that are not whole fields "
-                          "or small records",
-                          &inst};
-      return describeEscape(inst);
-    }
+    if (std::optional<Prevention> prevention = finder.repair(round < maxRounds))
+      return prevention;
   }
 }
 

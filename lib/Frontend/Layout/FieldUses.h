@@ -52,6 +52,12 @@ bool splitTransfer(MemIntrinsic &transfer, const FieldAddress &address,
 /// copy of a `type`.
 void goThroughCopy(Use &pointer, Type *type);
 
+/// Rids the array of a phi or a comparison of pointers, one of which is at
+/// `address`. Fails unless all point to that place in some record of it, and
+/// then leaves the function broken.
+bool replaceWithSubscripts(Instruction &user, const FieldAddress &address,
+                           const Record &record);
+
 /// The store that ends the chain of `insertvalue`s from `part`, or null.
 StoreInst *findDescriptorStore(InsertValueInst &part);
 

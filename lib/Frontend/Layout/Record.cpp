@@ -22,6 +22,9 @@ void Record::add(Field field, const DataLayout &layout) {
   field.bytes = static_cast<int64_t>(layout.getTypeAllocSize(field.type));
   if (field.bytes == 0)
     return;
+  if (keepsStrings && field.type->isArrayTy() &&
+      field.type->getArrayElementType()->isIntegerTy(8))
+    return fields.push_back(field);
   if (field.type->isArrayTy()) {
     // Rows of rows are one dimension, which is how flang subscripts them.
     while (field.type->isArrayTy())
@@ -49,9 +52,10 @@ void Record::add(Field field, const DataLayout &layout) {
   }
 }
 
-Record::Record(StructType *type, const DataLayout &layout)
+Record::Record(StructType *type, const DataLayout &layout, bool keepsStrings)
     : bytes(std::max<int64_t>(
-          static_cast<int64_t>(layout.getTypeAllocSize(type)), 1)) {
+          static_cast<int64_t>(layout.getTypeAllocSize(type)), 1)),
+      keepsStrings(keepsStrings) {
   add({type, 0, 0}, layout);
 }
 

@@ -40,7 +40,8 @@ struct Cell {
 
 class Record {
 public:
-  Record(StructType *type, const DataLayout &layout);
+  /// If it `keepsStrings`, an array of bytes is one cell.
+  Record(StructType *type, const DataLayout &layout, bool keepsStrings);
 
   /// `offset` counts from the start of any record of an array.
   Cell find(int64_t offset) const;
@@ -50,6 +51,8 @@ public:
 
 private:
   void add(Field field, const DataLayout &layout);
+
+  bool keepsStrings;
 };
 
 /// A constant that divides `value`. Zero if `value` is.

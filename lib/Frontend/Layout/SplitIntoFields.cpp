@@ -39,7 +39,8 @@ class FieldSplitter {
 public:
   FieldSplitter(const DeclaredArray &array, StructType *type, Module &module)
       : array(array), module(module), layout(module.getDataLayout()),
-        record(type, layout), builder(module.getContext()) {}
+        record(type, layout, /*keepsStrings=*/isFortran(module)),
+        builder(module.getContext()) {}
 
   std::optional<Prevention> run();
 
