@@ -83,7 +83,7 @@ std::error_code Script::start(StringRef path) {
       "-c",
       ("import sys\n"
        "for folder in '/python', '/lib/python3/dist-packages':\n"
-       "    sys.path.insert(0, sys.argv[1] + folder)\n"
+       "    sys.path.append(sys.argv[1] + folder)\n"
        "from nu._serve import serve\n"
        "serve(sys.argv[2])"),
       prefix.c_str(),

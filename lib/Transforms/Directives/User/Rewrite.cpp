@@ -202,6 +202,9 @@ static SmallVector<OpOperand *> findExpressions(DoOp loop) {
     else if (isa<scf::IfOp, scf::YieldOp, scf::ConditionOp>(op))
       llvm::append_range(uses, llvm::make_pointer_range(op->getOpOperands()));
   });
+  llvm::erase_if(uses, [](OpOperand *use) {
+    return !use->get().getType().isIntOrIndexOrFloat();
+  });
   return uses;
 }
 
