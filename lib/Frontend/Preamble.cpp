@@ -264,23 +264,29 @@ Value *Preamble::probeBlock(BasicBlock *block, Mode mode) {
   return builder.CreateLogicalAnd(reached, taken);
 }
 
+/// A moved call counts as one, since it may turn out to have no summary.
 bool Preamble::hasBailouts() const {
-  return any_of(candidate.getBlocks(), [&](BasicBlock *block) {
-    return candidate.function.bailouts.find(block);
-  });
+  return !candidate.moved.empty() ||
+         any_of(candidate.getBlocks(), [&](BasicBlock *block) {
+           return candidate.function.bailouts.find(block);
+         });
 }
 
 /// Whether probing the first iteration tests each bailout that can come before
 /// `block` in it. One in an inner loop or under a condition is not tested.
 bool Preamble::seesBailoutsBefore(BasicBlock *block) const {
   PreparedFunction &function = candidate.function;
+  ArrayRef<BasicBlock *> order = candidate.getBlocks();
+  // Only the first nest is sure to come before all moved calls.
+
+  if (!candidate.moved.empty() && !candidate.nests.front()->contains(block))
+    return false;
   auto isAhead = [&](BasicBlock *other) {
     // The order may put a loop's exit ahead of its body.
     Loop *loop = function.loops.getLoopFor(other);
     while (loop->getParentLoop() && !loop->contains(block) &&
            !loop->getParentLoop()->contains(block))
       loop = loop->getParentLoop();
-    ArrayRef<BasicBlock *> order = candidate.getBlocks();
     return find(order, loop->contains(block) ? other : loop->getHeader()) <
            find(order, block);
   };

@@ -12,20 +12,23 @@ using namespace mlir::nu::raising;
 /// Finds the temporaries of the candidate, and what only computes their sizes.
 void Raiser::findTemporaries() {
   llvm::nu::PreparedFunction &function = candidate.function;
+  llvm::SmallPtrSet<llvm::Value *, 4> tested;
+  for (llvm::BasicBlock *block : candidate.getBlocks())
+    if (const auto *bailout = function.bailouts.find(block))
+      tested.insert(bailout->condition);
+  auto onlyServesSkipped = [&](llvm::Instruction &inst) {
+    auto isSkipped = [&](llvm::User *user) { return skipped.contains(user); };
+    return !inst.mayHaveSideEffects() && !isa<llvm::PHINode>(inst) &&
+           !tested.contains(&inst) && llvm::any_of(inst.users(), isSkipped) &&
+           llvm::all_of(inst.users(), [&](llvm::User *user) {
+             return isSkipped(user) ||
+                    !function.dominators.isReachableFromEntry(
+                        cast<llvm::Instruction>(user)->getParent());
+           });
+  };
   for (llvm::Instruction &inst : llvm::reverse(candidate.getInstructions())) {
     if (!llvm::nu::isTemporary(inst)) {
-      if (!inst.use_empty() && !inst.mayHaveSideEffects() &&
-          !isa<llvm::PHINode>(inst) &&
-          llvm::all_of(inst.users(),
-                       [&](llvm::User *user) {
-                         auto *next = cast<llvm::Instruction>(user);
-                         return skipped.contains(next) ||
-                                !function.dominators.isReachableFromEntry(
-                                    next->getParent());
-                       }) &&
-          llvm::any_of(inst.users(), [&](llvm::User *user) {
-            return skipped.contains(user);
-          }))
+      if (onlyServesSkipped(inst))
         skipped.insert(&inst);
       continue;
     }

@@ -135,7 +135,7 @@ Value *listMovedEffects(Candidate &candidate, Preamble &preamble) {
                 }) ||
         !lister.list(inst, isMemoryAsNow ? isReached : builder.getFalse()))
       return nullptr;
-    isMemoryAsNow &= !inst.mayWriteToMemory();
+    isMemoryAsNow &= !inst.mayWriteToMemory() && !isOpaqueCall(inst);
   }
   preamble.require(lister.isComplete,
                    "a call between its nests has no summary");

@@ -56,10 +56,13 @@ Value *Summarizer::getExact(Value *value) {
 }
 
 bool Summarizer::canLoadAhead(LoadInst &load) const {
+  // Any callee might end the program first, as on a null pointer.
+  bool isCertain = alwaysReaches(&function.copy.getEntryBlock(),
+                                 load.getParent(), function.loops) &&
+                   none_of(instructions(function.copy), isOpaqueCall);
   return load.isSimple() &&
          !isa<AllocaInst>(getUnderlyingObject(load.getPointerOperand())) &&
-         (alwaysReaches(&function.copy.getEntryBlock(), load.getParent(),
-                        function.loops) ||
+         (isCertain ||
           isDereferenceablePointer(load.getPointerOperand(), load.getType(),
                                    load.getDataLayout())) &&
          findClobbers(load, to_vector(make_pointer_range(function.copy)),
@@ -212,6 +215,17 @@ void Summaries::exportSummary(Function &callee, Function &summary) {
       });
 }
 
+/// Whether `callee` belongs to a compiler's or the system's library.
+static bool isFromLibrary(Function &callee, const TargetLibraryInfo &library) {
+  static constexpr StringLiteral prefixes[] = {
+      "__", "_Fortran", "_ZNKSt", "_ZNSt", "_ZSt", "MPI_", "mpi_", "omp_"};
+  LibFunc known;
+  return library.getLibFunc(callee, known) ||
+         any_of(prefixes, [&](StringRef prefix) {
+           return callee.getName().starts_with(prefix);
+         });
+}
+
 Function *Summaries::find(Function &callee) {
   // A recursive call finds this entry.
   if (auto [entry, isNew] = known.try_emplace(&callee); !isNew)
@@ -221,7 +235,7 @@ Function *Summaries::find(Function &callee) {
     return nullptr;
   if (!callee.isDeclarationForLinker() && !callee.isInterposable())
     summary = summarize(callee);
-  else if (crossesFiles)
+  else if (crossesFiles && !isFromLibrary(callee, TargetLibraryInfo(library)))
     summary = import(callee);
   return known[&callee] = summary;
 }

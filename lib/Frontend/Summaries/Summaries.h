@@ -19,6 +19,7 @@
 #ifndef NU_LIB_FRONTEND_SUMMARIES_SUMMARIES_H
 #define NU_LIB_FRONTEND_SUMMARIES_SUMMARIES_H
 
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/PassManager.h"
 
 namespace llvm::nu {
@@ -27,7 +28,8 @@ class Summaries {
 public:
   /// Unless it `crossesFiles`, only what the module defines is known.
   Summaries(Module &module, FunctionAnalysisManager &manager, bool crossesFiles)
-      : crossesFiles(crossesFiles), module(module), manager(manager) {}
+      : crossesFiles(crossesFiles), module(module), manager(manager),
+        library(module.getTargetTriple()) {}
 
   /// The summary of `callee`, or null if it is certain to have none. The body
   /// of `callee` must still be as its front end wrote it.
@@ -50,6 +52,7 @@ private:
 
   Module &module;
   FunctionAnalysisManager &manager;
+  TargetLibraryInfoImpl library;
   MapVector<Function *, Function *> known;
 };
 
