@@ -33,7 +33,7 @@
 extern "C" {
 #endif
 
-enum { NuAbiVersion = 2 };
+enum { NuAbiVersion = 3 };
 
 //===----------------------------------------------------------------------===//
 // Kernels
@@ -121,6 +121,10 @@ enum {
   /// Stands for a 32-bit word of the runtime's, and has no other field. An
   /// error that the kernel stores there becomes the launching thread's `errno`.
   NuBufferErrors = 2,
+  /// Only adds `reads` to an earlier buffer of the same base: rows far from its
+  /// own, such as a pivot's. These come last, and the kernel has no parameters
+  /// for them.
+  NuBufferMoreReads = 4,
 };
 
 enum { NuDomainError = 1, NuRangeError = 2 };
@@ -130,6 +134,7 @@ typedef struct {
   void *base;
   NuAccess reads, writes;
   int64_t flags;
+
 } NuBuffer;
 
 /// Whether these bytes, which the source may never touch, can be uploaded.
@@ -191,6 +196,9 @@ typedef struct {
   int64_t bufferCount;
   const NuScalar *scalars;
   int64_t scalarCount;
+  /// Roughly its time on one core, or zero. Ranks weigh that against the cost
+  /// of moving their rows.
+  int64_t cycles;
 } NuLaunch;
 
 /// Queues a kernel behind the earlier ones, and counts it for `NU_STATS`. The

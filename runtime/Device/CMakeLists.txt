@@ -2,7 +2,7 @@
 add_library(nurt SHARED
   Abi.cpp Api.cpp Devices.cpp Driver.cpp Errors.cpp HostMemory.cpp
   IntervalSet.cpp KernelCall.cpp Kernels.cpp Launch.cpp Memory.cpp Mirror.cpp Originals.cpp
-  Payoff.cpp Peers.cpp Piece.cpp
+  Partition.cpp Payoff.cpp Peers.cpp Piece.cpp
   Protection.cpp Queue.cpp Session.cpp StreamApi.cpp Support.cpp
   ../Cuda/Cuda.cpp ../Hip/Hip.cpp ../OpenCL/OpenCL.cpp
   ../Mpi/Job.cpp ../Mpi/Link.cpp ../Mpi/Server.cpp ../Mpi/Sweeps.cpp

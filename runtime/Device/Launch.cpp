@@ -1,13 +1,14 @@
 //===- Launch.cpp - Run a launch, in as many pieces as it takes -----------===//
 //
 // Each piece fetches what it needs and invalidates what it writes, as a launch
-// of its own would. Pieces that write apart do so side by side: all fetch before
-// any runs, so that none waits for a neighbour's kernel.
+// of its own would. Pieces that write apart do so side by side: all fetch
+// before any runs, so that none waits for a neighbour's kernel.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Device/Launch.h"
 
+#include "Device/Partition.h"
 #include "Device/Peers.h"
 #include "Device/Piece.h"
 #include "Device/Support.h"
@@ -111,8 +112,10 @@ std::vector<Argument> Share::getArguments(const Piece &piece) {
   std::vector<Argument> arguments;
   arguments.reserve(2 * launch.bufferCount + launch.scalarCount + 3);
   for (int64_t index = 0; index < launch.bufferCount; ++index) {
+    if (launch.buffers[index].flags & NuBufferMoreReads)
+      break;
     uint64_t block = 0, offset = 0;
-    if (Interval hull = piece.uses[index].getHull(); !hull.empty()) {
+    if (Interval hull = piece.uses[index].hull; !hull.empty()) {
       Mirror::Allocation &allocation = mirror.find(hull.begin);
       block = reinterpret_cast<uintptr_t>(allocation.block.memory);
       offset = allocation.getOffset(
@@ -151,7 +154,8 @@ Ticket Share::dispatch(const Piece &piece) {
       arguments.end()[axis - 3] = {static_cast<uint64_t>(start[axis]), 8};
     }
     return mirror.queue.launch(
-        {kernel.function, groups, size, launch.groupMemoryBytes, arguments, std::span(launch.buffers, launch.bufferCount), launch.splitDimension});
+        {kernel.function, groups, size, launch.groupMemoryBytes, arguments,
+         std::span(launch.buffers, launch.bufferCount), launch.splitDimension});
   };
   Ticket ticket = 0;
   for (int64_t z = first[2]; z < last[2]; z += most[2])
@@ -185,9 +189,9 @@ void Share::run(const Piece &piece, std::vector<Memory::Write> &writes) {
     mirror.queue.finish();
   Ticket ticket = dispatch(piece);
   for (const Piece::Use &use : piece.uses) {
-    if (use.getHull().empty())
+    if (use.hull.empty())
       continue;
-    Block &block = mirror.find(use.getHull().begin).block;
+    Block &block = mirror.find(use.hull.begin).block;
     block.lastUse = ticket;
     if (!use.writes.empty()) {
       block.lastWrite = ticket;
@@ -240,28 +244,31 @@ static void runNextPieces(std::span<Share> shares, Memory &memory) {
 
 void nurt::run(const NuLaunch &launch, std::span<Device *const> devices,
                Kernels &kernels, Memory &memory) {
-  int64_t slices = countSlices(launch);
-  int64_t count =
-      areWritesApart(launch) ? std::min(std::ssize(devices), slices) : 1;
-  // A device keeps its part of the arrays, whichever way a loop runs.
-  bool isBackwards =
-      std::ranges::any_of(std::span(launch.buffers, launch.bufferCount),
-                          [](const NuBuffer &buffer) { return buffer.writes.step < 0; });
+  if (!areWritesApart(launch))
+    devices = devices.first(1);
+  else if (!devices[0]->info.isRank)
+    devices = devices.first(std::min(std::ssize(devices), countSlices(launch)));
+  std::vector<Mirror *> mirrors;
+  for (Device *device : devices)
+    mirrors.push_back(&memory.getMirror(*device));
+  std::vector<Slices> parts = partition(launch, mirrors);
   std::vector<Share> shares;
-  for (int64_t index = 0; index < count; ++index) {
-    Mirror &mirror = memory.getMirror(*devices[index]);
+  for (size_t index = 0; index < parts.size(); ++index) {
+    auto [begin, end] = parts[index];
+    Mirror &mirror = *mirrors[index];
+    if (begin == end)
+      continue;
     mirror.queue.checkProcess();
     // Before the arrays fill the device.
     if (setsErrno(launch))
       memory.errors.get(mirror.queue);
-    int64_t place = isBackwards ? count - 1 - index : index;
     shares.emplace_back(launch, kernels.get(launch, *devices[index]), memory,
-                        mirror, slices * place / count,
-                        slices * (place + 1) / count);
+                        mirror, begin, end);
   }
   ++memory.counters.launches;
   // In turn, so that devices that stream work side by side.
-  size_t width = count > 1 && doWritesOverlap(launch) ? 1 : shares.size();
+  size_t width =
+      shares.size() > 1 && doWritesOverlap(launch) ? 1 : shares.size();
   while (!shares.empty()) {
     for (size_t first = 0; first < shares.size(); first += width)
       runNextPieces(std::span(shares).subspan(

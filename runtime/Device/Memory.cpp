@@ -59,7 +59,8 @@ void Memory::placeWithMargins(Mirror &mirror, Interval need) {
     mirror.place(wider);
 }
 
-/// Rank 0 keeps no second copy of a resident buffer that the ranks have written.
+/// Rank 0 keeps no second copy of a resident buffer that the ranks have
+/// written.
 void Memory::dropHostPages(Interval interval) {
   constexpr size_t minBytes = 1 << 20;
   for (Interval clean : host.stale.getAbsent(interval))
@@ -71,8 +72,10 @@ void Memory::devicesWrite(std::span<const Write> writes) {
   for (const auto &[mirror, interval, hasGaps] : writes) {
     if (!hasGaps)
       mirror->originals.remove(interval);
-    if (mirror->isRank())
+    if (mirror->isRank()) {
       dropHostPages(interval);
+      mirror->written.add(interval);
+    }
     mirror->current.add(interval);
     host.stale.add(interval);
   }

@@ -54,6 +54,7 @@ public:
   void invalidate(Interval interval) {
     current.remove(interval);
     originals.remove(interval);
+    written.remove(interval);
   }
 
   /// Writes back and frees the allocations whose range is chosen.
@@ -66,6 +67,10 @@ public:
   IntervalSet current;
   /// Of some of those.
   Originals originals;
+  /// For a rank: those that it wrote itself, and its work since the ranks last
+  /// took equal shares.
+  IntervalSet written;
+  double cyclesSinceMove = 0;
 
 private:
   /// A byte keeps its host address modulo this, and with it its alignment.

@@ -75,7 +75,16 @@ Piece::Piece(const NuLaunch &launch, int64_t begin, int64_t end)
                     buffer.flags & NuBufferOverwritten &&
                         (isWhole || hasWritesApart(buffer)),
                     !(buffer.flags & NuBufferOverwritten)});
-    needs.push_back(uses.back().getHull());
+    Use &use = uses.back();
+    if (!(buffer.flags & NuBufferMoreReads))
+      use.hull = use.reads.hull(use.writes);
+    else
+      for (size_t index = 0; index + 1 < uses.size(); ++index)
+        if (launch.buffers[index].base == buffer.base &&
+            !(launch.buffers[index].flags & NuBufferMoreReads))
+          uses[index].hull = uses[index].hull.hull(use.reads);
   }
+  for (const Use &use : uses)
+    needs.push_back(use.hull);
   needs = mergeOverlapping(std::move(needs));
 }

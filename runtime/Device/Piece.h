@@ -16,8 +16,8 @@ struct Piece {
     bool overwrites;
     /// Whether even the whole launch may skip some of `writes`.
     bool hasGaps;
-
-    Interval getHull() const { return reads.hull(writes); }
+    /// What must lie in one block, for the buffer's parameters.
+    Interval hull;
   };
 
   Piece(const NuLaunch &launch, int64_t begin, int64_t end);

@@ -43,8 +43,8 @@ public:
   pid_t process = getpid();
   std::vector<std::unique_ptr<Device>> ranks;
   MessageCounts counts;
-  /// Since the last flush.
-  int64_t waitingKernels = 0;
+  /// In the batch of each rank.
+  std::vector<int> waitingKernels;
 
 private:
   Device &openDevice(int64_t threads);
@@ -116,7 +116,8 @@ static Job *job;
 //===----------------------------------------------------------------------===//
 
 Job::Job(int64_t target, int64_t threads)
-    : target(target), server(link, openDevice(threads), target == NuTargetMpi),
+    : target(target), waitingKernels(link.size),
+      server(link, openDevice(threads), target == NuTargetMpi),
       batches(link.rank == 0 ? link.size : 0) {}
 
 Device &Job::openDevice(int64_t threads) {
@@ -182,9 +183,10 @@ void Job::flush() {
   for (Link::Request request : requests)
     link.wait(request);
   ownReply = server.run(batches[0]);
-  for (int rank : std::exchange(busyRanks, {}))
+  for (int rank : std::exchange(busyRanks, {})) {
     batches[rank].clear();
-  waitingKernels = 0;
+    waitingKernels[rank] = 0;
+  }
 }
 
 std::string Job::ask(int rank, Command command, std::string_view more) {
@@ -247,12 +249,11 @@ Function Rank::getFunction(Program program, const char *symbol) {
 }
 
 void Rank::enqueue(const Dispatch &dispatch) {
-  // Enough for a few sweeps. Rank 0 has the first share of every launch.
-  enum { LaunchesInBatch = 64 };
-  if (rank == 0 && job.waitingKernels++ == LaunchesInBatch) {
+  // Enough for a few sweeps.
+  enum { KernelsInBatch = 64 };
+  if (job.waitingKernels[rank] == KernelsInBatch)
     job.flush();
-    job.waitingKernels = 1;
-  }
+  ++job.waitingKernels[rank];
   KernelRun kernel = {.function = dispatch.function,
                       .groups = dispatch.groups,
                       .groupSize = dispatch.groupSize,

@@ -12,8 +12,8 @@ void Server::addStep(const Command &command, std::string_view more) {
   Step &step = steps.emplace_back(command);
   if (command.operation != Operation::Run) {
     NuBuffer &buffer = step.buffers.emplace_back(toPointer(command.address));
-    (command.operation == Operation::Send ? buffer.reads : buffer.writes).all = {
-        0, static_cast<int64_t>(command.bytes)};
+    (command.operation == Operation::Send ? buffer.reads : buffer.writes)
+        .all = {0, static_cast<int64_t>(command.bytes)};
     return;
   }
   step.kernel = unpack<KernelRun>(more);
@@ -23,11 +23,17 @@ void Server::addStep(const Command &command, std::string_view more) {
     buffer = unpack<NuBuffer>(more);
   for (Argument &argument : step.arguments)
     argument = unpack<Argument>(more);
-  for (size_t index = 0; index < step.buffers.size(); ++index) {
-    uint64_t &block = step.arguments[2 * index].bits;
-    step.buffers[index].base =
-        toPointer(block + step.arguments[2 * index + 1].bits);
-    block = reinterpret_cast<uintptr_t>(getBlock(block));
+  // From the last, so that more reads still find the host's base before them.
+  for (size_t index = step.buffers.size(); index-- > 0;) {
+    NuBuffer &buffer = step.buffers[index];
+    size_t owner = index;
+    if (buffer.flags & NuBufferMoreReads)
+      owner = std::ranges::find(step.buffers, buffer.base, &NuBuffer::base) -
+              step.buffers.begin();
+    uint64_t &block = step.arguments[2 * owner].bits;
+    buffer.base = toPointer(block + step.arguments[2 * owner + 1].bits);
+    if (owner == index)
+      block = reinterpret_cast<uintptr_t>(getBlock(block));
   }
 }
 
@@ -70,11 +76,10 @@ void Server::post(const Command &command, const Task &task) {
     else
       message.destination = command.address;
   }
-  message.request =
-      isSend
-          ? link.send(command.peer, Link::Data, toPointer(data), command.bytes)
-          : link.receive(command.peer, Link::Data, toPointer(data),
-                         command.bytes);
+  message.request = isSend ? link.send(command.peer, Link::Data,
+                                       toPointer(data), command.bytes)
+                           : link.receive(command.peer, Link::Data,
+                                          toPointer(data), command.bytes);
 }
 
 void Server::runKernel(Step &step, const Task &part) {

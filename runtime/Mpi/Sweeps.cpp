@@ -15,8 +15,10 @@ void Touched::add(const Task &task) {
   if (task.isEmpty())
     return;
   for (const NuBuffer &buffer : task.buffers) {
-    Interval writes = getBytes(buffer.base, buffer.writes, task.begin, task.end);
+    Interval writes =
+        getBytes(buffer.base, buffer.writes, task.begin, task.end);
     all.add(getBytes(buffer.base, buffer.reads, task.begin, task.end));
+
     all.add(writes);
     written.add(writes);
   }
@@ -40,7 +42,9 @@ static int64_t getStreamedBytes(const Task &task) {
     auto ofFirst = [&](const NuAccess &access) {
       return getBytes(buffer.base, access, task.begin, task.begin + 1).size();
     };
-    moved += std::max(std::abs(buffer.reads.step), std::abs(buffer.writes.step));
+    if (!(buffer.flags & NuBufferMoreReads))
+      moved +=
+          std::max(std::abs(buffer.reads.step), std::abs(buffer.writes.step));
     first += static_cast<int64_t>(
         std::max(ofFirst(buffer.reads), ofFirst(buffer.writes)));
   }
@@ -62,50 +66,70 @@ static Task findInner(Task task, const Touched &waiting) {
   return task;
 }
 
-/// Runs `stride` slices of each task in turn, unless they must wait for what
-/// the earlier tasks have left. The first task is at `position`.
-static void sweep(std::vector<Task> left, size_t position, int64_t stride,
-                  const Run &run) {
-  while (!std::ranges::all_of(left, &Task::isEmpty)) {
-    Touched earlier;
-    for (size_t index = 0; index < left.size(); ++index) {
-      Task &task = left[index];
-      Task next =
-          task.slice(task.begin, std::min(task.begin + stride, task.end));
-      if (!next.isEmpty() && !earlier.conflictsWith(next)) {
-        run(position + index, next);
-        task.begin = next.end;
-      }
-      earlier.add(task);
-    }
-  }
-}
-
 namespace {
-/// How a sweep goes on from a kernel.
+/// A sweep takes `stride` slices at a time of so many `kernels`. The data of
+/// `nearKernels` of them fits the cores' own caches.
 struct Shape {
-  int64_t kernels, stride;
+  int64_t kernels, nearKernels, stride;
 };
 } // namespace
 
 static Shape chooseShape(const Task &task, int64_t threads) {
   constexpr int64_t minKernels = 4, maxKernels = 32;
-  // A part must repay its call, and a fork and a join of threads.
-  int64_t partBytes = threads == 1 ? 64 << 10 : threads * (256 << 10);
+  constexpr int64_t sharedCacheBytesPerCore = 8 << 20;
   static const int64_t coreCacheBytes =
       std::max<int64_t>(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10);
-  int64_t cacheBytes = threads * coreCacheBytes,
-          sliceBytes = getStreamedBytes(task), slices = task.end - task.begin;
-  if (slices * sliceBytes <= cacheBytes)
-    return {1, slices};
+  int64_t sliceBytes = getStreamedBytes(task), slices = task.end - task.begin;
+  if (slices * sliceBytes <= threads * coreCacheBytes)
+    return {1, 1, slices};
+  // A part must repay its call, and a fork and a join of threads.
+  int64_t partBytes = threads == 1 ? 64 << 10 : threads * (256 << 10);
   int64_t stride = std::max(partBytes / sliceBytes, threads);
-  // Data that comes from memory is worth a sweep as deep as the last cache holds.
-  constexpr int64_t sharedCacheBytes = 8 << 20;
-  bool isFromMemory = slices * sliceBytes > threads * sharedCacheBytes;
-  int64_t heldBytes =
-      isFromMemory ? threads * sharedCacheBytes : cacheBytes * 3 / 4;
-  return {std::clamp(heldBytes / (stride * sliceBytes), minKernels, maxKernels),
-          stride};
+  auto countFitting = [&](int64_t bytesPerCore, int64_t least) {
+    return std::clamp(threads * bytesPerCore / (stride * sliceBytes), least,
+                      maxKernels);
+  };
+
+  return {countFitting(sharedCacheBytesPerCore, minKernels),
+          countFitting(coreCacheBytes * 5 / 8, 2), stride};
+}
+
+/// Runs the next slices of each of `tasks`, unless they must wait for what
+/// `earlier` or the tasks before them have left. Adds what these leave.
+static void
+advance(std::span<Task> tasks, int64_t stride, Touched &earlier,
+        const std::function<void(const Task &, const Task &)> &run) {
+  for (Task &task : tasks) {
+    Task next = task.slice(task.begin, std::min(task.begin + stride, task.end));
+    if (!next.isEmpty() && !earlier.conflictsWith(next)) {
+      run(task, next);
+      task.begin = next.end;
+    }
+    earlier.add(task);
+  }
+}
+
+/// Runs all of `left`, whose first task is at `position`. A few kernels at a
+/// time go some way ahead, before the next few follow.
+static void sweep(std::vector<Task> left, size_t position, Shape shape,
+                  const Run &run) {
+  constexpr int turns = 16;
+  auto runPart = [&](const Task &task, const Task &part) {
+    run(position + (&task - left.data()), part);
+  };
+  while (!std::ranges::all_of(left, &Task::isEmpty)) {
+    Touched earlier;
+    for (auto first = left.begin(), last = first; first != left.end();
+         first = last) {
+      for (int64_t kernels = 0;
+           last != left.end() && kernels < shape.nearKernels;)
+        kernels += last++->isKernel;
+      Touched touched;
+      for (int turn = 0; turn < turns; ++turn)
+        advance({first, last}, shape.stride, touched = earlier, runPart);
+      earlier = std::move(touched);
+    }
+  }
 }
 
 void nurt::runInSweeps(std::span<const Task> tasks, int64_t threads,
@@ -122,7 +146,8 @@ void nurt::runInSweeps(std::span<const Task> tasks, int64_t threads,
       continue;
     }
 
-    auto [kernels, stride] = chooseShape(tasks[next], threads);
+    Shape shape = chooseShape(tasks[next], threads);
+    int64_t kernels = shape.kernels;
     std::vector<Task> inner;
     for (const Task &task : tasks.subspan(next)) {
       if (kernels == 0 || (task.isKernel && !getStreamedBytes(task)))
@@ -133,11 +158,11 @@ void nurt::runInSweeps(std::span<const Task> tasks, int64_t threads,
       waiting.add(task.slice(task.begin, free.begin));
       waiting.add(task.slice(free.end, task.end));
     }
-    sweep(inner, next, stride, run);
+    sweep(inner, next, shape, run);
     for (const Task &done : inner) {
       const Task &task = tasks[next];
-      for (const Task &edge : {task.slice(task.begin, done.begin),
-                               task.slice(done.end, task.end)})
+      for (const Task &edge :
+           {task.slice(task.begin, done.begin), task.slice(done.end, task.end)})
         if (!edge.isEmpty())
           run(next, edge);
       ++next;

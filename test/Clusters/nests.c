@@ -6,7 +6,7 @@
 // RUN: FileCheck %s --check-prefix=REPORT < %t.report
 // RUN: env NU_EAGER=1 %t.nu | diff %t.expected -
 // RUN: env NU_EAGER=1 OMP_NUM_THREADS=3 %on-ranks 2 %t.nu | diff %t.expected -
-// RUN: env NU_EAGER=1 NU_DEVICE_MEMORY=1M %on-ranks 3 %t.nu | diff %t.expected -
+// RUN: env NU_EAGER=1 NU_DEVICE_MEMORY=3M %on-ranks 3 %t.nu | diff %t.expected -
 
 // CHECK: 1: nu: launches=0 to_device=0 to_host=0 fallbacks=0 messages=0
 // CHECK-COUNT-3: fallbacks=0 messages={{[1-9][0-9]*}} between_ranks={{[1-9]}}
@@ -53,8 +53,9 @@ KERNEL void plane(int steps, int n, int m, double *a, double *b) {
     // REPORT: nests.c:[[@LINE+1]]:{{.*}} vectorised 'j'{{.*}} ranks on 'i'
     for (int i = 1; i < n - 1; ++i)
       for (int j = 1; j < m - 1; ++j)
-        b[i * m + j] = 0.2 * (a[i * m + j] + a[i * m + j - 1] + a[i * m + j + 1] +
-                              a[(i - 1) * m + j] + a[(i + 1) * m + j]);
+        b[i * m + j] =
+            0.2 * (a[i * m + j] + a[i * m + j - 1] + a[i * m + j + 1] +
+                   a[(i - 1) * m + j] + a[(i + 1) * m + j]);
     double *swapped = a;
     a = b;
     b = swapped;
@@ -68,7 +69,8 @@ KERNEL void volume(int steps, int n, float a[n][n][n], float b[n][n][n]) {
       for (int j = 1; j < n - 1; ++j)
         for (int k = 1; k < n - 1; ++k)
           b[i][j][k] = (a[i - 2][j][k] + a[i + 2][j][k] + a[i][j - 1][k] +
-                        a[i][j + 1][k] + a[i][j][k - 1] + a[i][j][k + 1]) / 6;
+                        a[i][j + 1][k] + a[i][j][k - 1] + a[i][j][k + 1]) /
+                       6;
     for (int i = n - 3; i >= 2; --i)
       for (int j = 1; j < n - 1; ++j)
         for (int k = 1; k < n - 1; ++k)
@@ -76,7 +78,29 @@ KERNEL void volume(int steps, int n, float a[n][n][n], float b[n][n][n]) {
   }
 }
 
-KERNEL void product(int n, int m, int l, const float *a, const float *b, float *c) {
+KERNEL void torus(int steps, int n, int m, double *a, double *b) {
+  for (int t = 0; t < steps; ++t) {
+    for (int i = 0; i < n; ++i)
+      for (int j = 0; j < m; ++j)
+        b[i * m + j] =
+            (a[(i + n - 1) % n * m + j] + a[(i + 1) % n * m + j]) / 2;
+    for (int i = 0; i < n; ++i)
+      for (int j = 0; j < m; ++j)
+        a[i * m + j] =
+            (b[(i > 0 ? i - 1 : 0) * m + j] + b[(n / 2) * m + j]) / 2;
+  }
+}
+
+KERNEL void findPaths(int n, float *a) {
+  for (int k = 0; k < n; ++k)
+    for (int i = 0; i < n; ++i)
+      for (int j = 0; j < n; ++j)
+        if (a[i * n + k] + a[k * n + j] < a[i * n + j])
+          a[i * n + j] = a[i * n + k] + a[k * n + j];
+}
+
+KERNEL void product(int n, int m, int l, const float *a, const float *b,
+                    float *c) {
   // REPORT: nests.c:[[@LINE+1]]:{{.*}} packed {{.*}} ranks on 'i'
   for (int i = 0; i < n; ++i)
     for (int j = 0; j < m; ++j) {
@@ -154,6 +178,7 @@ int main(void) {
   line(5, n, a, b);
   plane(71, rows, columns, a, b);
   plane(2, 5, 9, a, b);
+  torus(7, rows, columns, a, b);
   show("a", a, sizeof *a * rows * columns);
   show("b", b, sizeof *b * rows * columns);
 
@@ -161,6 +186,8 @@ int main(void) {
   float *c = draw(cells, 0), *d = draw(cells, 0), *e = draw(cells, 0);
   volume(9, side, (void *)c, (void *)d);
   show("volume", c, sizeof *c * cells);
+  findPaths(131, e);
+  show("paths", e, sizeof *e * cells);
   product(211, 173, 301, c, d, e);
   product(173, 7, 211, e, c, d);
   show("product", d, sizeof *d * cells);

@@ -2,15 +2,20 @@
 
 // REQUIRES: mpi
 // RUN: nu-cc -O2 --nu-target=mpi %s -o %t
-// RUN: %on-ranks 2 %t | FileCheck %s -DBYTES=16016 -DMESSAGES=2 -DCOPIES=1 -DGATHERS=2
-// RUN: %on-ranks 3 %t | FileCheck %s -DBYTES=32032 -DMESSAGES=4 -DCOPIES=2 -DGATHERS=5
-// RUN: %on-ranks 8 %t | FileCheck %s -DBYTES=112112 -DMESSAGES=14 -DCOPIES=7 -DGATHERS=28
+// RUN: env NU_EAGER=1 %on-ranks 2 %t | FileCheck %s -D#P=2 -DGATHERS=2
+// RUN: env NU_EAGER=1 %on-ranks 3 %t | FileCheck %s -D#P=3 -DGATHERS=5
+// RUN: env NU_EAGER=1 %on-ranks 8 %t | FileCheck %s -D#P=8 -DGATHERS=28
 // RUN: %on-ranks 4 %python %S/Inputs/peak-memory.py 160 %t large | FileCheck %s --check-prefix=LARGE
 
 // A step sends 1,001 doubles of one row each way between neighbours.
-// CHECK: a step: 0 to devices, 0 to the host, [[BYTES]] between ranks, in [[MESSAGES]] messages
+// CHECK: a step: 0 to devices, 0 to the host, [[#mul(16016,P-1)]] between ranks, in [[#mul(2,P-1)]] messages
+// On a torus the first and last rank are neighbours too.
+// CHECK: rows: [[#mul(2,P)]]
+// CHECK: rows: [[#mul(2,P-1)]]
+// A pivot's row goes to the other ranks, at most twice.
+// CHECK: within two rows for each pivot and rank: 1
 // Each of P ranks gets the others' parts once, in log P rounds and not P - 1.
-// CHECK: an all-gather: [[COPIES]] copies, in [[GATHERS]] messages
+// CHECK: an all-gather: [[#P-1]] copies, in [[GATHERS]] messages
 
 // Of two buffers of 192 MiB, each of four ranks holds 96 MiB.
 // LARGE-DAG: sum 25165824
@@ -22,6 +27,7 @@
 #include <nu.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define KERNEL __attribute__((noinline)) static
 
@@ -36,6 +42,28 @@ KERNEL void step(long n, long m, const double *from, double *to) {
       to[i * m + j] = (from[i * m + j - 1] + from[i * m + j + 1] +
                        from[(i - 1) * m + j] + from[(i + 1) * m + j]) /
                       4;
+}
+
+KERNEL void stepOnTorus(int n, int m, const double *from, double *to) {
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < m; ++j)
+      to[i * m + j] = from[(i + n - 1) % n * m + j] + from[(i + 1) % n * m + j];
+}
+
+KERNEL void stepClamped(int n, int m, const double *from, double *to) {
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j < m; ++j)
+      to[i * m + j] = from[(i > 0 ? i - 1 : 0) * m + j] +
+                      from[(i < n - 1 ? i + 1 : n - 1) * m + j];
+}
+
+KERNEL void findPaths(int n, int m, double *a) {
+  for (int k = 0; k < n; ++k)
+    for (int i = 0; i < n; ++i)
+      for (int j = 0; j < n; ++j)
+        a[i * m + j] = a[i * m + j] < a[i * m + k] + a[k * m + j]
+                           ? a[i * m + j]
+                           : a[i * m + k] + a[k * m + j];
 }
 
 KERNEL long countOnes(long count, const double *a) {
@@ -69,7 +97,7 @@ int main(int count, char **arguments) {
          *b = nu_buffer_data(nu_buffer_create(bytes));
   fill(rows * columns, a);
   fill(rows * columns, b);
-  for (int t = 0; t < 2; ++t) {
+  for (int t = 0; t < 16; ++t) {
     step(rows, columns, a, b);
     step(rows, columns, b, a);
   }
@@ -83,6 +111,22 @@ int main(int count, char **arguments) {
          "%.0f messages\n",
          nu_counter(NuBytesToDevice), nu_counter(NuBytesToHost),
          nu_counter(NuBytesBetweenRanks), nu_counter(NuMessages));
+
+  double rowBytes = (double)columns * sizeof(double);
+  void (*const steps[])(int, int, const double *, double *) = {stepOnTorus,
+                                                               stepClamped};
+  for (int which = 0; which < 2; ++which) {
+    steps[which](rows, columns, a, b);
+    steps[which](rows, columns, b, a);
+    resetCounters();
+    steps[which](rows, columns, a, b);
+    printf("rows: %.0f\n", nu_counter(NuBytesBetweenRanks) / rowBytes);
+  }
+  int ranks = atoi(getenv("OMPI_COMM_WORLD_SIZE"));
+  resetCounters();
+  findPaths(rows, columns, a);
+  printf("within two rows for each pivot and rank: %d\n",
+         nu_counter(NuBytesBetweenRanks) <= 2 * rows * rowBytes * (ranks - 1));
 
   enum { Bodies = 3072 };
   a = nu_buffer_data(nu_buffer_create(Bodies * sizeof(double)));

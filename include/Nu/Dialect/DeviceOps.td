@@ -68,12 +68,15 @@ def Nu_ReadsOp : Nu_Op<"reads"> {
   let description = [{
     With `slice(%first, %end, %step)`, the work-items whose first index is `i`
     stay within the bytes from `first + i * step` up to `end + i * step`. The
-    runtime can then stream the grid, or share it among devices.
+    runtime can then stream the grid, or share it among devices. What a grid
+    reads of one base travels as one interval, but for the reads that are `far`.
   }];
   let arguments = (ins Nu_HostPointer:$base, Index:$begin, Index:$end,
-                       Variadic<Index>:$slice);
-  let assemblyFormat =
-      "$base `[` $begin `to` $end `]` (`slice` `(` $slice^ `)`)? attr-dict";
+                       Variadic<Index>:$slice, UnitAttr:$far);
+  let assemblyFormat = [{
+    $base `[` $begin `to` $end `]` (`slice` `(` $slice^ `)`)? (`far` $far^)?
+    attr-dict
+  }];
   let hasVerifier = 1;
 }
 

@@ -129,21 +129,26 @@ static void appendSlice(ImplicitLocOpBuilder &builder, ArrayRef<Op> ops,
 
 /// Appends a `NuAccess`.
 template <typename Op>
-static void appendAccess(ImplicitLocOpBuilder &builder, GridOp grid, Value base,
-                         SmallVectorImpl<Value> &words) {
-  SmallVector<Op> ops = findAnnouncements<Op>(grid, base);
+static void appendAccess(ImplicitLocOpBuilder &builder, GridOp grid,
+                         ArrayRef<Op> ops, SmallVectorImpl<Value> &words) {
   appendInterval<Op>(builder, ops, words);
   appendSlice<Op>(builder, ops, grid.getGroupSizes()[0], words);
 }
 
-static Value createBuffers(ImplicitLocOpBuilder &builder, GridOp grid,
-                           ArrayRef<Value> bases, bool setsErrno) {
+/// Their address and their count.
+static std::pair<Value, Value> createBuffers(ImplicitLocOpBuilder &builder,
+                                             GridOp grid, ArrayRef<Value> bases,
+                                             bool setsErrno) {
   SmallVector<Value> words;
+  SmallVector<ReadsOp> farReads;
   for (Value base : bases) {
     words.push_back(base);
     SmallVector<WritesOp> writes = findAnnouncements<WritesOp>(grid, base);
-    appendAccess<ReadsOp>(builder, grid, base, words);
-    appendAccess<WritesOp>(builder, grid, base, words);
+    SmallVector<ReadsOp> reads;
+    for (ReadsOp op : findAnnouncements<ReadsOp>(grid, base))
+      (op.getFar() ? farReads : reads).push_back(op);
+    appendAccess<ReadsOp>(builder, grid, reads, words);
+    appendAccess<WritesOp>(builder, grid, writes, words);
     Value flags = createWord(builder, 0);
     if (writes.size() == 1)
       flags = builder.createOrFold<arith::SelectOp>(
@@ -157,7 +162,16 @@ static Value createBuffers(ImplicitLocOpBuilder &builder, GridOp grid,
                  createWord(builder, 0));
     words.push_back(createWord(builder, NuBufferErrors));
   }
-  return createRecord(builder, words);
+  for (ReadsOp op : farReads) {
+    words.push_back(op.getBase());
+    appendAccess<ReadsOp>(builder, grid, op, words);
+    appendAccess<WritesOp>(builder, grid, {}, words);
+    words.push_back(createWord(builder, NuBufferMoreReads));
+  }
+  return {
+      createRecord(builder, words),
+      createWord(builder, static_cast<int64_t>(words.size() * sizeof(int64_t) /
+                                               sizeof(NuBuffer)))};
 }
 
 static Value createScalars(ImplicitLocOpBuilder &builder,
@@ -188,13 +202,13 @@ static void launch(GridOp grid, const KernelArguments &taken, int64_t number) {
                            createWord(builder, NuChosenDevices)};
   words.append(groups);
   words.append(sizes);
+  auto [buffers, bufferCount] = createBuffers(builder, grid, bases, setsErrno);
   words.append({createWord(builder, groupMemoryBytes),
                 /*splitDimension=*/
                 createWord(builder, std::ssize(grid.getGroupSizes()) - 1),
-                createBuffers(builder, grid, bases, setsErrno),
-                createWord(builder, std::ssize(bases) + setsErrno),
-                createScalars(builder, scalars),
-                createWord(builder, std::ssize(scalars))});
+                buffers, bufferCount, createScalars(builder, scalars),
+                createWord(builder, std::ssize(scalars)),
+                toWord(builder, grid.getWork())});
   assert(words.size() * sizeof(int64_t) == sizeof(NuLaunch));
   createCall(builder, "__nu_device_launch", Type(),
              createRecord(builder, words));
@@ -309,10 +323,12 @@ struct NuToGPU : nu::impl::NuToGPUPassBase<NuToGPU> {
                      : outlineKernel(grid);
       if (failed(taken))
         return signalPassFailure();
-      launch(grid, taken.value_or(KernelArguments()), static_cast<int64_t>(number));
+      launch(grid, taken.value_or(KernelArguments()),
+             static_cast<int64_t>(number));
     }
-    module.walk(
-        [&](RepaysOp op) { askWhetherItRepays(op, fallsBackToThreads || isForRanks); });
+    module.walk([&](RepaysOp op) {
+      askWhetherItRepays(op, fallsBackToThreads || isForRanks);
+    });
     bool isFastMath = usesFastMath(module);
     module.walk([&](Operation *op) { lowerService(op, isFastMath); });
   }

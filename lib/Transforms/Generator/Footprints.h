@@ -14,6 +14,13 @@ struct Footprint {
   isl::map reads;
   isl::map writes;
   isl::map certainWrites;
+
+  /// In a kernel for ranks, more reads, which travel apart: some far from the
+  /// others, and those that no range of the sliced loop can do without.
+  SmallVector<isl::map, 0> farReads;
+  isl::map commonReads;
+  /// How `reads` move with that loop, if there are far ones.
+  SmallVector<int64_t> slopes;
 };
 
 using Footprints = llvm::MapVector<const Array *, Footprint>;
@@ -30,7 +37,8 @@ void addPart(const Plan &plan, const Node &part, unsigned depth,
              Footprints &all);
 /// Those of the kernel at `node`, for each iteration of its sliced loop.
 Footprints getKernelFootprints(const Plan &plan, const Node &node);
-/// The same, for all that the kernel touches of a scratch array.
+/// The same, for all that the kernel touches of a scratch array. Null if it
+/// does so outside that loop.
 isl::map getScratchCells(const Plan &plan, const Node &node,
                          const Array &array);
 
@@ -38,7 +46,8 @@ isl::map getScratchCells(const Plan &plan, const Node &node,
 /// of each subscript.
 bool isBox(const isl::map &cells, unsigned depth, unsigned rank);
 
-/// How the `cells` of `array` move with the sliced loop of the kernel at `node`.
+/// How the `cells` of `array` move with the sliced loop of the kernel at
+/// `node`.
 SmallVector<int64_t> guessSlopes(const Plan &plan, const Node &node,
                                  const Array &array, const isl::map &cells);
 

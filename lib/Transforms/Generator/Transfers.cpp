@@ -155,8 +155,10 @@ announce(Emission &emission, const Footprints &footprints,
 /// bounds that hold; the right ones give tight bounds.
 static SmallVector<Value> emitSlice(Emission &emission, const Node &node,
                                     Value first, const Array &array,
-                                    const isl::map &cells) {
-  SmallVector<int64_t> slopes = guessSlopes(emission.plan, node, array, cells);
+                                    const isl::map &cells,
+                                    SmallVector<int64_t> slopes = {}) {
+  if (slopes.empty())
+    slopes = guessSlopes(emission.plan, node, array, cells);
   if (llvm::all_of(slopes, std::logical_not()))
     return {};
   ImplicitLocOpBuilder &builder = emission.builder;
@@ -187,7 +189,8 @@ static SmallVector<Value> emitSlice(Emission &emission, const Node &node,
 /// Scratch has been cut down to what is live, and so travels whole, but for the
 /// slices that ranks take. `first` is null unless `node` is spread.
 static void announceScratch(Emission &emission, const Storage &storage,
-                            const Node &node, Value first, OpBuilder &announcer) {
+                            const Node &node, Value first,
+                            OpBuilder &announcer) {
   llvm::MapVector<const Array *, bool> areWritten;
   for (const PlacedLeaf &leaf : emission.plan.getLeaves(node))
     for (const Access &access : leaf.statement.accesses)
@@ -245,11 +248,27 @@ void nu::announceKernelAccesses(Emission &emission, const Storage &storage,
                                 Value first, Block &body) {
   OpBuilder announcer(emission.builder.getContext());
   announcer.setInsertionPointToStart(&body);
-  announce(emission, getKernelFootprints(emission.plan, node), context,
-           announcer, [&](const Array &array, const isl::map &cells) {
+  Footprints footprints = getKernelFootprints(emission.plan, node);
+  announce(emission, footprints, context, announcer,
+           [&](const Array &array, const isl::map &cells) {
              return emitSlice(emission, node, first, array, cells);
            });
-  announceScratch(emission, storage, node, isSpread(emission.plan, node) ? first : nullptr, announcer);
+  for (const auto &[array, footprint] : footprints) {
+    auto announceFar = [&](const isl::map &cells, ValueRange slice) {
+      Interval bytes = emitInterval(emission, *array,
+                                    keepOuter(cells, node.getLevel()), context);
+      ReadsOp::create(announcer, emission.builder.getLoc(),
+                      getView(emission, *array).getBase(), bytes.begin,
+                      bytes.end, slice, /*far=*/true);
+    };
+    for (const isl::map &cells : footprint.farReads)
+      announceFar(cells, emitSlice(emission, node, first, *array, cells,
+                                   footprint.slopes));
+    if (!footprint.commonReads.is_null())
+      announceFar(footprint.commonReads, {});
+  }
+  announceScratch(emission, storage, node,
+                  isSpread(emission.plan, node) ? first : nullptr, announcer);
 }
 
 void nu::requireUncertainMemory(Emission &emission,
