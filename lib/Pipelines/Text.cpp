@@ -66,6 +66,24 @@ static LogicalResult expandCompoundOps(ModuleOp module) {
   return passes.run(module);
 }
 
+/// Moves the arithmetic of bounds and masks out to where its operands are
+/// known. The copies of a register tile then share it.
+static void hoistIndices(DoOp nest) {
+  SmallVector<Operation *> ops;
+  nest.walk([&](Operation *op) {
+    if (isa_and_present<arith::ArithDialect>(op->getDialect()) && isPure(op) &&
+        llvm::all_of(op->getOperandTypes(), llvm::IsaPred<IndexType>))
+      ops.push_back(op);
+  });
+  for (Operation *op : ops)
+    while (nest->isProperAncestor(op) &&
+           llvm::none_of(op->getOperands(), [&](Value operand) {
+             return op->getParentOp()->isAncestor(
+                 operand.getParentBlock()->getParentOp());
+           }))
+      op->moveBefore(op->getParentOp());
+}
+
 /// A name for each of the arguments that `function` will have. A memref is
 /// passed as it is to compiled code.
 static SmallVector<std::string> listArguments(func::FuncOp function) {
@@ -123,6 +141,9 @@ static LogicalResult prepareSource(ModuleOp module) {
   if (failed(checkNoDirectivesLeft(module)) ||
       failed(expandCompoundOps(module)))
     return failure();
+  for (DoOp nest : collect<DoOp>(module))
+    if (!nest->getParentOfType<DoOp>())
+      hoistIndices(nest);
   llvm::StringMap<SmallVector<std::string>> arguments;
   for (auto function : module.getOps<func::FuncOp>()) {
     if (function.isExternal())

@@ -7,7 +7,8 @@ using namespace mlir::nu::source;
 
 /// As in `i * n + j + lane`.
 static auto getRank(const Expr *term) {
-  return std::tuple(term->is(Code::Convert) && (*term)[0]->isLane(),
+  return std::tuple(term->isLane() ||
+                        (term->is(Code::Convert) && (*term)[0]->isLane()),
                     !term->is(Code::Mul), term->number);
 }
 
@@ -116,11 +117,11 @@ const Expr *Expressions::getCall(Function *function,
                  function});
 }
 
-const Expr *Expressions::getLane(int64_t count) {
-  Variable *&lane = lanes[count];
+const Expr *Expressions::getLane(int64_t count, Scalar type) {
+  Variable *&lane = lanes[{count, type}];
   if (!lane)
     lane = addVariable({.name = "lane",
-                        .type = Scalar::I32,
+                        .type = type,
                         .range = {0, count - 1},
                         .isDeclared = true,
                         .isLane = true});
@@ -214,7 +215,7 @@ Expressions::rewrite(const Expr *expr,
 }
 
 const Expr *Expressions::inLane(const Expr *expr, const Expr *index) {
-  const Expr *narrow = get(Code::Truncate, Scalar::I32, index);
+  const Expr *narrow = convert(index, Scalar::I32);
   return rewrite(
       expr, [&](const Expr *part) { return part->isLane() ? narrow : part; });
 }

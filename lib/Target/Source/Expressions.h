@@ -47,7 +47,7 @@ public:
   const Expr *getCall(Function *function, ArrayRef<const Expr *> arguments,
                       bool isPure = false);
   /// The number of the lane, in a statement that has `lanes` of them.
-  const Expr *getLane(int64_t lanes);
+  const Expr *getLane(int64_t lanes, Scalar type = Scalar::I32);
   const Expr *getLaneIndex(int64_t lanes) {
     return convert(getLane(lanes), Scalar::I64);
   }
@@ -91,7 +91,7 @@ private:
                          SmallVector<const Expr *, 2>>;
   Program &program;
   std::map<Key, Expr> known;
-  std::map<int64_t, Variable *> lanes;
+  std::map<std::pair<int64_t, Scalar>, Variable *> lanes;
 };
 
 /// The definition of `expr` if it is a temporary, or else `expr`.

@@ -139,19 +139,27 @@ const Expr *Expressions::foldArithmetic(Code op, const Expr *a, const Expr *b) {
   return nullptr;
 }
 
+/// The same test, for operands that have changed places.
+static Code mirror(Code test) {
+  return test == Code::Lt   ? Code::Gt
+         : test == Code::Le ? Code::Ge
+         : test == Code::Gt ? Code::Lt
+         : test == Code::Ge ? Code::Le
+                            : test;
+}
+
 /// Writes `n - i - 1 >= 0` as `n >= i + 1`.
 const Expr *Expressions::foldComparison(Code op, const Expr *a, const Expr *b) {
   if (a == b)
     return getBool(op == Code::Eq || op == Code::Le || op == Code::Ge);
   // A mask reads best as a bound on the lane.
-  if (a->is(Code::Neg) && (*a)[0]->isLane() && op >= Code::Lt &&
-      b->range.low > INT32_MIN) {
-    Code mirrored = op == Code::Lt   ? Code::Gt
-                    : op == Code::Le ? Code::Ge
-                    : op == Code::Gt ? Code::Lt
-                                     : Code::Le;
-    return get(mirrored, (*a)[0], get(Code::Neg, b->type, b));
-  }
+  auto isSignedLane = [](const Expr *expr) {
+    return (expr->is(Code::Neg) ? (*expr)[0] : expr)->isLane();
+  };
+  if (isSignedLane(b) && !isSignedLane(a))
+    return get(mirror(op), b, a);
+  if (a->is(Code::Neg) && isSignedLane(a) && b->range.low > INT32_MIN)
+    return get(mirror(op), (*a)[0], get(Code::Neg, b->type, b));
   // A truth that has been extended with its sign.
   if (a->is(Code::Neg) && (*a)[0]->is(Code::Convert) &&
       (*(*a)[0])[0]->type == Scalar::Bool && b->isConstant(0) && op == Code::Lt)
@@ -249,6 +257,9 @@ const Expr *Expressions::foldConversion(Code op, Scalar type, const Expr *a) {
   if (op == Code::Convert && a->is(Code::Convert) && isInteger(type) &&
       isInteger(a->type) && isInteger((*a)[0]->type))
     return convert((*a)[0], type);
+  if (op == Code::Convert && a->is(Code::ZeroExtend) && isInteger(type) &&
+      type > (*a)[0]->type)
+    return get(Code::ZeroExtend, type, (*a)[0]);
   return nullptr;
 }
 
@@ -260,7 +271,7 @@ const Expr *Expressions::fold(Code op, Scalar type,
     return foldNot(operands[0]);
   if (op == Code::Select)
     return foldSelect(operands[0], operands[1], operands[2]);
-  if (operands.size() != 2)
+  if (operands.size() != 2 || op == Code::Prefetch)
     return nullptr;
   const Expr *a = operands[0], *b = operands[1];
   if (op == Code::IfOrZero)

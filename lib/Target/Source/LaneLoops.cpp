@@ -30,6 +30,7 @@ private:
   void rewrite(Statements &list,
                function_ref<const Expr *(const Expr *)> change);
   void shrinkTemporaries(Statement &loop);
+  void widenLane(Statement &loop);
   void widenMasks();
 
   Function &function;
@@ -89,6 +90,10 @@ void LaneLoops::rollCopies(Statements &list) {
     statement.lanes = count;
     statement.target = roll(statement.target, list[next].target, count);
     statement.value = roll(statement.value, list[next].value, count);
+    if (Variable *vector = statement.target->variable;
+        vector->isPrivate && mentions.lookup(vector) == count + 1 &&
+        (*statement.target)[0] == exprs.getLaneIndex(vector->size))
+      vector->definition = statement.value;
     next += count - 1;
   }
   list = std::move(kept);
@@ -122,8 +127,15 @@ bool LaneLoops::canJoin(const Statement &loop, const Statement &next) {
 /// Whether `statement` only computes a scalar, and can do so in front of
 /// `loop`.
 static bool canPrecede(const Statement &statement, const Statement &loop) {
-  if (statement.kind == Statement::Declare)
+  if (statement.kind == Statement::Declare ||
+      (statement.value && statement.value->is(Code::Prefetch)))
     return true;
+  // Loading the factors of all the sums in a register tile at once would spill.
+  if (statement.value && statement.value->is(Code::Element) &&
+      llvm::any_of(loop.body, [](const Statement &done) {
+        return !done.target->variable->definition;
+      }))
+    return false;
   return statement.kind == Statement::Assign && statement.target &&
          statement.target->is(Code::Variable) &&
          statement.target->variable->definition &&
@@ -175,7 +187,8 @@ void LaneLoops::shrinkTemporaries(Statement &loop) {
   DenseMap<const Variable *, const Expr *> scalars;
   for (const Statement &statement : loop.body)
     if (Variable *vector = statement.target->variable;
-        vector->definition && own[vector] == mentions.lookup(vector))
+        vector->kind == Variable::Array && vector->isPrivate &&
+        own[vector] == mentions.lookup(vector))
       scalars[vector] =
           exprs.getVariable(exprs.addVariable({vector->name, vector->type}));
   // Another lane's cell may be read where it is known to be far enough away.
@@ -200,10 +213,39 @@ void LaneLoops::shrinkTemporaries(Statement &loop) {
     (mask ? body.back().body : body).push_back(std::move(statement));
   }
   loop.body = std::move(body);
+  widenLane(loop);
 }
 
-/// A compiler picks its vectors by a loop's narrowest type, so masks that
-/// outlive a loop are kept in integers.
+/// A compiler picks its vectors by a loop's narrowest type. So where all the
+/// data has 64 bits, the tests of the lane get as many.
+void LaneLoops::widenLane(Statement &loop) {
+  bool isWide = true, testsLane = false;
+  walk(loop.body, [&](const Statement &statement) {
+    statement.walkExprs([&](const Expr *part) {
+      isWide &= !part->is(Code::Element) || getBytes(part->type) == 8;
+      testsLane |= part->type == Scalar::Bool && !part->operands.empty() &&
+                   (*part)[0]->isLane();
+    });
+  });
+  if (!isWide || !testsLane)
+    return;
+  const Expr *lane = exprs.getLane(loop.value->bits, Scalar::I64),
+             *narrow = exprs.convert(lane, Scalar::I32);
+  rewrite(loop.body, [&](const Expr *part) {
+    if (part == loop.target)
+      return narrow;
+    return part->type == Scalar::Bool && part->operands.size() == 2 &&
+                   (*part)[0] == narrow && part->op <= Code::Ge
+               ? exprs.get(part->op, lane,
+                           exprs.convert((*part)[1], Scalar::I64))
+               : part;
+  });
+  loop.target = lane;
+  loop.first = exprs.getIndex(0);
+  loop.value = exprs.getIndex(loop.value->bits);
+}
+
+/// For the same reason, masks that outlive a loop are kept in integers.
 void LaneLoops::widenMasks() {
   DenseMap<const Variable *, Variable *> wide;
   auto widen = [&](const Expr *element) {
@@ -234,7 +276,9 @@ void LaneLoops::widenMasks() {
 }
 
 void LaneLoops::run() {
+  mentions = countMentions(function.body);
   walkLists(function.body, [&](Statements &list) { rollCopies(list); });
+  inlineTemporaries(function, exprs);
   mentions = countMentions(function.body);
   walkLists(function.body, [&](Statements &list) { join(list); });
   widenMasks();

@@ -34,7 +34,7 @@ private:
   llvm::StringSet<> wishes;
   llvm::StringMap<std::tuple<std::string, Scalar, Variable::Kind, int64_t>>
       declarations;
-  std::string lane;
+  std::string lane, wideLane;
 };
 } // namespace
 
@@ -67,7 +67,7 @@ void FunctionNamer::name(const Statements &list, unsigned temporaries) {
   for (const Statement &statement : list) {
     Variable *variable = getDeclared(statement);
     if (variable && variable->isLane)
-      variable->name = lane;
+      variable->name = variable->type == Scalar::I32 ? lane : wideLane;
     else if (variable)
       name(*own.emplace_back(variable), temporaries);
     name(statement.body, temporaries);
@@ -91,8 +91,9 @@ void FunctionNamer::run() {
       parameter->name = "arg" + std::to_string(position);
     name(*parameter, temporaries);
   }
-  lane = identifiers.take(
-      "lane", [&](StringRef name) { return !wishes.contains(name); });
+  auto isSpare = [&](StringRef name) { return !wishes.contains(name); };
+  lane = identifiers.take("lane", isSpare);
+  wideLane = identifiers.take("lane64", isSpare);
   name(function.body, temporaries);
 }
 

@@ -2,6 +2,7 @@
 
 #include "Names.h"
 #include "Printer.h"
+#include "Tidy.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -14,10 +15,12 @@ using enum Binding;
 using enum Spelling::Types;
 
 constexpr StringLiteral reserved =
-    "alignas alignof asm auto bool break case char const constexpr continue "
+    "PREFETCH alignas alignof asm auto bool break case char const constexpr "
+    "continue "
     "default do double else enum extern false float for goto i386 if inline "
     "int "
-    "linux long nullptr omp_get_max_threads omp_get_thread_num register "
+    "linux long main_argv main_envp  nullptr omp_get_max_threads "
+    "omp_get_thread_num register "
     "restrict "
     "return short signed sizeof static static_assert struct switch "
     "thread_local "
@@ -74,6 +77,7 @@ constexpr Spelling spellings[] = {
     {Code::Bitcast, Any, "@reinterpret($0)"},
     {Code::ThreadId, Any, "(int64_t)omp_get_thread_num()", Unary},
     {Code::ThreadCount, Any, "(int64_t)omp_get_max_threads()", Unary},
+    {Code::Prefetch, Any, "PREFETCH($0, $1)", Atom, Choice, Choice, true},
 };
 
 constexpr Helper helpers[] = {
@@ -82,13 +86,14 @@ constexpr Helper helpers[] = {
     {"wrap_sub", Any, "return ($T)(($U)a - ($U)b);"},
     {"wrap_mul", Any, "return ($T)(1U * ($U)a * ($U)b);"},
     {"abs", Any, "return a < 0 ? ($T)-($U)a : a;"},
+    {"magnitude", Any, "return a < 0 ? -a : a;"},
     {"count_ones", Any, "$T count = 0;\nfor ($U rest = a; rest != 0; rest &= rest - 1)\n"
                         "  count++;\nreturn count;"},
     {"leading_zeros", Any, "$T count = $B;\nfor ($U rest = a; rest != 0; rest >>= 1)\n"
                            "  count--;\nreturn count;"},
     {"trailing_zeros", Any, "return @count_ones(~a & (($U)a - 1));"},
-    {"min", Reals, "return (b < a) | (a != a) ? b : a;"},
-    {"max", Reals, "return (b > a) | (a != a) ? b : a;"},
+    {"min", Reals, "$T lesser = b < a ? b : a;\nreturn a != a ? b : lesser;"},
+    {"max", Reals, "$T greater = b > a ? b : a;\nreturn a != a ? b : greater;"},
     {"min", Any, "return a < b ? a : b;"},
     {"max", Any, "return a > b ? a : b;"},
     {"minimum", Any, "return -@maximum(-a, -b);"},
@@ -106,6 +111,9 @@ constexpr StringLiteral settings = R"(
 
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("fp-contract=off", "no-strict-aliasing", "no-trapping-math")
+// The loops have their shape already.
+#pragma GCC optimize("no-loop-interchange", "no-loop-unroll-and-jam", "no-predictive-commoning")
+#pragma GCC optimize("no-thread-jumps", "no-tree-loop-distribute-patterns")
 #else
 #pragma STDC FP_CONTRACT OFF
 #endif
@@ -118,6 +126,14 @@ int omp_get_thread_num(void);
 #else
 #define omp_get_max_threads() 1
 #define omp_get_thread_num() 0
+#endif
+)";
+
+constexpr StringLiteral prefetch = R"(
+#ifdef __GNUC__
+#define PREFETCH(cell, bytes) __builtin_prefetch((void *)((uintptr_t)(cell) + (bytes)))
+#else
+#define PREFETCH(cell, bytes) (void)(cell)
 #endif
 )";
 
@@ -177,10 +193,14 @@ StringRef CPrinter::spell(Scalar type) const {
   return names[static_cast<size_t>(type)];
 }
 
-/// Lanes cannot skip an operand, so `&&` would only make work for a compiler.
 const Spelling *CPrinter::findSpelling(const Expr *expr) const {
   static constexpr Spelling both{Code::And, Any, "$0 & $1", Bits, Atom},
       either{Code::Or, Any, "$0 | $1", Bits, Atom};
+  static constexpr Spelling magnitude{Code::Abs, Any, "@magnitude($0)"};
+  if (expr->is(Code::Abs) &&
+      (*expr)[0]->range.low > Interval::of(expr->type).low)
+    return &magnitude;
+  // Lanes cannot skip an operand, so `&&` would only make work for a compiler.
   if (isInLanes && expr->type == Scalar::Bool &&
       (expr->is(Code::And) || expr->is(Code::Or)))
     return expr->is(Code::And) ? &both : &either;
@@ -218,13 +238,24 @@ Printer::Text CPrinter::spellLeaf(const Expr *expr, bool mayBeNarrow) {
   if (expr->is(Code::Constant))
     return spellConstant(expr, mayBeNarrow);
   if (expr->is(Code::FunctionAddress))
-    return {"(void *)" + expr->function->name, Unary};
+    return {"(void *)(intptr_t)" + expr->function->name, Unary};
   if (expr->is(Code::Call)) {
     auto arguments =
         llvm::map_to_vector(expr->operands, [&](const Expr *argument) {
           return spell(argument, Choice, !expr->function->isVariadic);
         });
-    return {expr->function->name + "(" + llvm::join(arguments, ", ") + ")"};
+    if (!expr->function->isIndirect)
+      return {expr->function->name + "(" + llvm::join(arguments, ", ") + ")"};
+    auto types = llvm::map_to_vector(
+        llvm::drop_begin(expr->operands),
+        [&](const Expr *argument) { return spell(argument->type); });
+    return {formatv(
+        "(({0})(intptr_t){1})({2})",
+        spellDeclaration(
+            expr->type,
+            "(*)(" + (types.empty() ? "void" : llvm::join(types, ", ")) + ")"),
+        spell((*expr)[0], Unary),
+        llvm::join(llvm::drop_begin(arguments), ", "))};
   }
   const Variable &variable = *expr->variable;
   if (expr->is(Code::Variable) ||
@@ -257,13 +288,25 @@ std::string CPrinter::spellDeclaration(const Variable &variable) const {
                          "]");
 }
 
+/// The lists that `main` is given have a type that no other pointer here has.
+constexpr StringLiteral mainLists[] = {"main_argv", "main_envp"};
+
+static bool isMain(const Function &function) {
+  return function.linkName == "main" && function.parameters.size() <= 3 &&
+         llvm::all_of(
+             llvm::drop_begin(function.parameters,
+                              !function.parameters.empty()),
+             [](Variable *list) { return list->kind == Variable::Pointer; });
+}
+
 std::string CPrinter::spellSignature(const Function &function) const {
   SmallVector<std::string> parameters;
   for (const Variable *parameter : function.parameters)
     parameters.push_back(function.isDefined ? spellDeclaration(*parameter)
                                             : spell(parameter->type).str());
-  if (function.linkName == "main" && parameters.size() >= 2)
-    parameters[1] = "char **" + function.parameters[1]->name;
+  for (size_t position = 1; isMain(function) && position < parameters.size();
+       ++position)
+    parameters[position] = "char **" + mainLists[position - 1].str();
   if (function.isVariadic && !parameters.empty())
     parameters.push_back("...");
   if (!function.isVariadic && parameters.empty())
@@ -384,6 +427,12 @@ void CPrinter::printBody(const Statements &list) {
 void CPrinter::printFunction(const Function &function) {
   line("");
   line(spellSignature(function) + " {");
+  for (size_t position = 1;
+       isMain(function) && position < function.parameters.size(); ++position)
+    if (Variable *list = function.parameters[position];
+        countMentions(function.body).contains(list))
+      line("  " + spellDeclaration(*list) + " = (void *)" +
+           mainLists[position - 1] + ";");
   printBody(function.body);
   line("}");
 }
@@ -443,11 +492,13 @@ void CPrinter::printFile(const Program &program, StringRef origin,
                     "-fno-strict-aliasing -fno-math-errno\n",
                     makeComment(origin));
   output += settings;
-  if (usesThreadNumbers)
+  if (used.contains(Code::ThreadId) || used.contains(Code::ThreadCount))
     output += threadNumbers;
+  if (used.contains(Code::Prefetch))
+    output += prefetch;
   if (llvm::any_of(program.functions, [](const Function *function) {
         return !function->isDefined &&
-               !llvm::is_contained({"aligned_alloc", "free"},
+               !llvm::is_contained({"aligned_alloc", "free", "malloc"},
                                    StringRef(function->name)) &&
                (function->result == Scalar::Address ||
                 llvm::any_of(function->parameters, [](Variable *parameter) {
@@ -458,7 +509,7 @@ void CPrinter::printFile(const Program &program, StringRef origin,
   line("");
   for (bool isDefined : {false, true})
     for (const Function *function : program.functions)
-      if (function->isDefined == isDefined)
+      if (function->isDefined == isDefined && !function->isIndirect)
         line(spellSignature(*function) + ";");
   if (!program.globals.empty())
     line("");

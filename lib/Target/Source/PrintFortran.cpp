@@ -85,6 +85,10 @@ LogicalResult FortranPrinter::prepare(Program &program) {
   };
   Identifiers intrinsics(fortran::intrinsics, /*ignoresCase=*/true);
   for (Function *function : program.functions) {
+    if (function->isIndirect)
+      return emitError(
+          function->loc,
+          "cannot write this as Fortran: it calls through a pointer");
     if (function->isVariadic)
       return refuse(*function, function->name, "takes any number of arguments");
     if (intrinsics.isTaken(makeIdentifier(function->name)))
@@ -203,6 +207,8 @@ Printer::Text FortranPrinter::spellLeaf(const Expr *expr, bool mayBeNarrow) {
 
 void FortranPrinter::printAssignment(const Statement &statement) {
   const Expr *target = statement.target, *value = statement.value;
+  if (value->is(Code::Prefetch))
+    return;
   if (!target)
     return line("call " + spell(value));
   if (target->is(Code::Variable) &&
@@ -464,7 +470,7 @@ void FortranPrinter::printFile(const Program &program, StringRef origin,
     line("end interface");
   });
   output += "\ncontains\n";
-  if (usesThreadNumbers) {
+  if (used.contains(Code::ThreadId) || used.contains(Code::ThreadCount)) {
     output += formatv(threadNumbers.data(), "number", "omp_get_thread_num", 0);
     output += formatv(threadNumbers.data(), "count", "omp_get_max_threads", 1);
   }

@@ -83,15 +83,18 @@ std::string Printer::expand(StringRef pattern, Scalar type, Scalar result,
   return text;
 }
 
-/// Whether `expr` only widens an integer to 64 bits.
+/// Whether `expr` only widens 32 bits to 64.
 static bool isWidened(const Expr *expr) {
   return expr->is(Code::Convert) && expr->type == Scalar::I64 &&
-         isInteger((*expr)[0]->type);
+         (*expr)[0]->type == Scalar::I32;
 }
 
-Printer::Text Printer::spellOperation(const Expr *expr) {
+Printer::Text Printer::spellOperation(const Expr *expr, bool mayBeNarrow) {
   const Spelling &spelling = *findSpelling(expr);
-  usesThreadNumbers |= expr->is(Code::ThreadId) || expr->is(Code::ThreadCount);
+  used.insert(expr->op);
+  // As in `lane + 8`, which needs no 64 bits.
+  bool isSmall = mayBeNarrow && expr->op <= Code::Mul &&
+                 Interval::of(Scalar::I32).contains(expr->range);
   // Of the last two operands, one keeps its width unless they are compared.
   size_t count = expr->operands.size(), narrow = count - 1;
   if (count >= 2 && !(*expr)[narrow]->is(Code::Constant) &&
@@ -110,9 +113,9 @@ Printer::Text Printer::spellOperation(const Expr *expr) {
               : position == 0 ? spelling.first
                               : spelling.others,
               (isShift && position == 1) ||
-                  (spelling.mixesWidths &&
-                   (position == narrow || spelling.binding == Binding::Test ||
-                    spelling.text.starts_with("@")))));
+                  (spelling.mixesWidths && (position == narrow || isSmall ||
+                                            spelling.binding == Binding::Test ||
+                                            spelling.text.starts_with("@")))));
   }
   return {expand(spelling.text, getOperandType(expr), expr->type, operands),
           spelling.binding};
@@ -122,7 +125,7 @@ std::string Printer::spell(const Expr *expr, Binding needed, bool mayBeNarrow) {
   if (mayBeNarrow && isWidened(expr))
     return spell((*expr)[0], needed, true);
   Text text = expr->op <= Code::Call ? spellLeaf(expr, mayBeNarrow)
-                                     : spellOperation(expr);
+                                     : spellOperation(expr, mayBeNarrow);
   return text.binding < needed ? "(" + text.text + ")" : text.text;
 }
 

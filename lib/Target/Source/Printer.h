@@ -111,10 +111,11 @@ protected:
   std::string output;
   unsigned depth = 0;
   Identifiers identifiers;
-  bool usesThreadNumbers = false;
+  /// The operators that have been printed.
+  DenseSet<Code> used;
 
 private:
-  Text spellOperation(const Expr *expr);
+  Text spellOperation(const Expr *expr, bool mayBeNarrow);
   std::string expand(StringRef pattern, Scalar type, Scalar result,
                      ArrayRef<std::string> operands);
   std::string callHelper(StringRef name, Scalar type, Scalar result);

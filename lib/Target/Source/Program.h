@@ -106,7 +106,9 @@ enum class Code : uint8_t {
   Select, IfOrZero,
   /// `Convert` keeps the value, as far as the new type can.
   Convert, Truncate, ZeroExtend, Bitcast,
-  ThreadId, ThreadCount,
+    ThreadId, ThreadCount,
+  /// A hint, given an address and the bytes from it.
+  Prefetch,
   // clang-format on
 };
 
@@ -210,6 +212,8 @@ struct Function : Symbol {
   Scalar result = Scalar::Void;
   SmallVector<Variable *> parameters;
   bool isVariadic = false;
+  /// Whether it stands for any function that the first argument points to.
+  bool isIndirect = false;
   /// Whether machines have it as an instruction.
   bool isInstruction = false;
   Statements body;

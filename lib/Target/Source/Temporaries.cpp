@@ -172,13 +172,22 @@ bool Inliner::moveInto(const Statement &definition, Statement &user) {
   for (const Expr **place : user.getExprs()) {
     if (!names(*place, variable))
       continue;
-    bool isElsewhere = (*place)->contains([&](const Expr *part) {
-      return part->variable == variable && part != definition.target;
+    // A vector may be read in another order, such as backwards.
+    Statement seen = definition;
+    (*place)->walk([&](const Expr *part) {
+      if (part->variable == variable)
+        seen.target = part;
     });
-    if (isElsewhere || !suits(definition, user, place))
+    if (seen.target != definition.target) {
+      if (!seen.target->is(Code::Element) ||
+          !definition.value->is(Code::Element) || !findSlope(seen.target))
+        return false;
+      seen.value = exprs.inLane(definition.value, (*seen.target)[0]);
+    }
+    if (!suits(seen, user, place))
       return false;
     *place = exprs.rewrite(*place, [&](const Expr *part) {
-      return part == definition.target ? definition.value : part;
+      return part == seen.target ? seen.value : part;
     });
     return true;
   }

@@ -177,6 +177,8 @@ void Translator::translateExit(Operation *op) {
   if (!isa<LLVM::ReturnOp, LLVM::UnreachableOp>(op))
     return refuse("it has the operation '" + op->getName().getStringRef() +
                   "'");
+  for (Variable *block : llvm::make_second_range(heapArrays))
+    release(block);
   Scalar result = getFunction(op->getParentOfType<LLVM::LLVMFuncOp>())->result;
   append({.kind = Statement::Return,
           .value = result == Scalar::Void ? nullptr

@@ -6,6 +6,8 @@ using namespace mlir;
 using namespace mlir::nu;
 using namespace mlir::nu::source;
 
+constexpr size_t maxWindowParts = 4;
+
 const Expr *Translator::getLane(Value vector, int64_t lane) {
   Parts parts = getParts(vector);
   return parts.size() > 1 ? parts[lane]
@@ -69,6 +71,52 @@ const Expr *Translator::findInterleaving(ArrayRef<Pick> wanted) {
                                     exprs.getLaneIndex(wanted.size())));
 }
 
+/// If the lanes take equal steps through one vector and on into the next, as in
+/// a shift, lays those side by side in one array.
+const Expr *Translator::findWindow(ArrayRef<Pick> wanted) {
+  const Pick *pair = llvm::adjacent_find(
+      wanted, [](Pick a, Pick b) { return a.vector == b.vector; });
+  if (pair == wanted.end())
+    return nullptr;
+  int64_t step = pair[1].lane - pair[0].lane;
+  SmallVector<std::pair<int64_t, Value>> starts;
+  for (auto [position, pick] : llvm::enumerate(wanted))
+    if (std::pair start(step * static_cast<int64_t>(position) - pick.lane,
+                        pick.vector);
+        !llvm::is_contained(starts, start))
+      starts.push_back(start);
+  llvm::sort(starts, llvm::less_first());
+  // A vector covers the end of the one before it.
+  for (auto [position, pick] : llvm::enumerate(wanted))
+    for (int64_t start : llvm::make_first_range(starts))
+      if (int64_t cell = step * static_cast<int64_t>(position);
+          cell - pick.lane < start && start <= cell)
+        return nullptr;
+  int64_t lanes = getLanes(wanted[0].vector.getType()),
+          origin = starts[0].first;
+  if (starts.size() > maxWindowParts ||
+      llvm::adjacent_find(starts,
+                          [](auto a, auto b) { return a.first == b.first; }) !=
+          starts.end() ||
+      llvm::any_of(wanted, [&](Pick pick) {
+        return getLanes(pick.vector.getType()) != lanes;
+      }))
+    return nullptr;
+
+  Variable *window =
+      addTemporary(getScalar(wanted[0].vector.getType()),
+                   starts.back().first - origin + lanes, "window")
+          ->variable;
+  auto getCell = [&](int64_t start, int64_t count, int64_t stride) {
+    return exprs.getElement(
+        window, exprs.get(Linear(exprs.getIndex(start - origin))
+                              .add(exprs.getLaneIndex(count), stride)));
+  };
+  for (auto [start, vector] : starts)
+    assign(getCell(start, lanes, 1), get(vector), lanes);
+  return getCell(0, wanted.size(), step);
+}
+
 /// Only the last of a chain of shuffles moves anything.
 void Translator::translateShuffle(vector::ShuffleOp shuffle) {
   int64_t split = getLanes(shuffle.getV1().getType());
@@ -92,6 +140,8 @@ void Translator::translateShuffle(vector::ShuffleOp shuffle) {
     result = findInterleaving(wanted);
   else if (const Expr *ramp = findRamp(positions))
     result = exprs.inLane(get(wanted[0].vector), ramp);
+  if (!result)
+    result = findWindow(wanted);
   if (!result)
     result = gather(llvm::map_to_vector(
         wanted, [&](Pick pick) { return getLane(pick.vector, pick.lane); }));

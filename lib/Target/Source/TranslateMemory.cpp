@@ -3,6 +3,7 @@
 #include "Translator.h"
 
 #include "Nu/Dialect/Atomics.h"
+#include "Nu/Dialect/Prefetch.h"
 #include "Nu/Target/Identifiers.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -216,6 +217,12 @@ const Expr *Translator::getElement(Access access, int64_t lanes) {
     else
       index.add(exprs.get(Code::Mul, position, stride), 1);
   }
+  if (auto ahead =
+          access->template getAttrOfType<IntegerAttr>(prefetchAttrName);
+      ahead && isAdjacent)
+    assign(nullptr, exprs.get(Code::Prefetch, Scalar::Void,
+                              {exprs.getAddress(view.array, exprs.get(index)),
+                               exprs.getIndex(ahead.getInt())}));
   if (isAdjacent)
     index.add(exprs.getLaneIndex(lanes), 1);
   return exprs.getElement(view.array, exprs.get(index));
@@ -272,14 +279,52 @@ void Translator::translateOffset(LLVM::GEPOp op) {
   places[op] = {place.array, exprs.get(bytes)};
 }
 
+/// Finds the local arrays whose size is no constant. They take heap memory,
+/// which the function gives back as it returns.
+void Translator::declareHeapArrays(LLVM::LLVMFuncOp function) {
+  heapArrays.clear();
+  function.walk([&](LLVM::AllocaOp op) {
+    if (matchPattern(op.getArraySize(), m_Constant()))
+      return;
+    Variable *block = heapArrays[op] =
+        exprs.addVariable({getSourceName(op.getLoc()).str(), findCellType(op),
+                           Variable::Pointer});
+    block->isApart = true;
+    assign(exprs.getVariable(block), exprs.getConstant(Scalar::Address, 0));
+  });
+}
+
+void Translator::release(Variable *block) {
+  assign(nullptr, callLibrary("free", Scalar::Void,
+                              exprs.getAddress(block, exprs.getIndex(0))));
+}
+
+void Translator::allocateOnHeap(LLVM::AllocaOp op, Variable *block,
+                                const Expr *bytes) {
+  // With a scope of its own, the array from the time before is gone.
+  bool runsOnce = op->getBlock()->isEntryBlock() &&
+                  isa<LLVM::LLVMFuncOp>(op->getParentOp());
+  if (!runsOnce && op->getBlock()->getOps<LLVM::StackSaveOp>().empty())
+    return refuse("it takes more and more of the stack");
+  if (!runsOnce)
+    release(block);
+  assign(exprs.getVariable(block),
+         callLibrary("malloc", Scalar::Address, bytes));
+  places[op] = {block, exprs.getIndex(0)};
+}
+
 void Translator::translateAlloca(LLVM::AllocaOp op) {
   Layout layout(op.getElemType());
   const Expr *count = get(op.getArraySize());
   if (!layout.isKnown)
     return refuse(
         llvm::formatv("it has a variable of the type {0}", op.getElemType()));
-  if (!count->is(Code::Constant))
-    return refuse("it has a local array whose size is not a constant");
+  if (Variable *block = heapArrays.lookup(op))
+    return allocateOnHeap(
+        op, block,
+        exprs.get(Code::WrapMul,
+                  exprs.get(Code::ZeroExtend, Scalar::I64, count),
+                  exprs.getIndex(layout.bytes)));
   Scalar cells = layout.getCellType();
   Variable *array = exprs.addVariable(
       {getSourceName(op.getLoc()).str(), cells, Variable::Array,
@@ -291,11 +336,6 @@ void Translator::translateAlloca(LLVM::AllocaOp op) {
 }
 
 bool Translator::translateMemory(Operation *op) {
-  auto callLibrary = [&](StringRef name, Scalar result,
-                         ArrayRef<const Expr *> arguments) {
-    auto types = llvm::map_to_vector(arguments, std::mem_fn(&Expr::type));
-    return exprs.getCall(getLibraryFunction(name, result, types), arguments);
-  };
   auto isPlain = [&](auto access) {
     if (access.getVolatile_() ||
         access.getOrdering() != LLVM::AtomicOrdering::not_atomic)

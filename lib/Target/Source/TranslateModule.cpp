@@ -27,11 +27,13 @@ static std::string getName(SymbolOp op) {
   return (name.empty() ? op.getSymName() : name).str();
 }
 
+static bool isPlain(Type type) {
+  return getScalar(type) != Scalar::Void && !getLanes(type);
+}
+
 /// Whether C would pass what `op` takes and returns in the same way.
 static bool hasPlainSignature(LLVM::LLVMFuncOp op, bool isOwn) {
-  auto isPlain = [](Type type) {
-    return getScalar(type) != Scalar::Void && !getLanes(type);
-  };
+
   for (unsigned position : llvm::seq(op.getNumArguments()))
     if (op.getArgAttr(position, LLVM::LLVMDialect::getByValAttrName()) ||
         (!isOwn &&
@@ -109,6 +111,15 @@ Function *Translator::getLibraryFunction(StringRef name, Scalar result,
   return function;
 }
 
+const Expr *Translator::callLibrary(StringRef name, Scalar result,
+                                    ArrayRef<const Expr *> arguments) {
+  return exprs.getCall(
+      getLibraryFunction(
+          name, result,
+          llvm::map_to_vector(arguments, std::mem_fn(&Expr::type))),
+      arguments);
+}
+
 const Expr *Translator::callMath(StringRef name, Scalar result,
                                  ArrayRef<const Expr *> arguments) {
   static constexpr StringLiteral instructions[] = {
@@ -122,25 +133,42 @@ const Expr *Translator::callMath(StringRef name, Scalar result,
   return exprs.getCall(function, arguments, /*isPure=*/true);
 }
 
-void Translator::translateCall(LLVM::CallOp call) {
+/// Null after refusing the call.
+Function *Translator::getCallee(LLVM::CallOp call) {
   auto callee = symbols.lookup<LLVM::LLVMFuncOp>(call.getCallee().value_or(""));
-  if (!callee)
-    return refuse("it calls through a pointer");
-  if (callee.getSymName().contains("setjmp"))
-    return refuse("it calls 'setjmp'");
-  Function *function = getFunction(callee);
-  if (call.getArgAttrs() &&
-      llvm::any_of(call.getArgAttrs()->getAsRange<DictionaryAttr>(),
-                   [](DictionaryAttr attributes) {
-                     return attributes.contains(
-                         LLVM::LLVMDialect::getByValAttrName());
-                   }))
-    refuse("it passes a record to '" + function->name + "'");
+  auto hasAttribute = [&](StringRef name) {
+    return call.getArgAttrs() &&
+           llvm::any_of(call.getArgAttrs()->getAsRange<DictionaryAttr>(),
+                        [&](DictionaryAttr attributes) {
+                          return attributes.contains(name);
+                        });
+  };
+  if (hasAttribute(LLVM::LLVMDialect::getByValAttrName()) ||
+      !llvm::all_of(call.getOperandTypes(), isPlain) ||
+      !llvm::all_of(call.getResultTypes(), isPlain))
+    refuse("a call passes or returns a record");
+  else if (callee && callee.getSymName().contains("setjmp"))
+    refuse("it calls 'setjmp'");
+  else if (!callee && (call.getCallee() || call.getVarCalleeType() ||
+                       hasAttribute(LLVM::LLVMDialect::getZExtAttrName()) ||
+                       hasAttribute(LLVM::LLVMDialect::getStructRetAttrName())))
+    refuse("it makes an unusual call through a pointer or an alias");
+  if (hasFailed || callee)
+    return hasFailed ? nullptr : getFunction(callee);
+  Function &unknown =
+      program.allFunctions.emplace_back(Function{{.loc = call.getLoc()}});
+  unknown.isIndirect = true;
+  unknown.result =
+      call.getResult() ? getScalar(call.getResult().getType()) : Scalar::Void;
+  return &unknown;
+}
+
+void Translator::translateCall(LLVM::CallOp call) {
+  Function *function = getCallee(call);
   if (hasFailed)
     return;
-
   SmallVector<const Expr *> arguments;
-  for (auto [position, operand] : llvm::enumerate(call.getArgOperands())) {
+  for (auto [position, operand] : llvm::enumerate(call.getCalleeOperands())) {
     Variable *parameter = position < function->parameters.size()
                               ? function->parameters[position]
                               : nullptr;
@@ -253,7 +281,10 @@ void Translator::translateBody(LLVM::LLVMFuncOp op) {
     values[argument] = {parameter->kind == Variable::Pointer
                             ? exprs.getAddress(parameter, exprs.getIndex(0))
                             : exprs.getVariable(parameter)};
-  Statements body = collect([&] { translateBlocks(op.getBody()); });
+  Statements body = collect([&] {
+    declareHeapArrays(op);
+    translateBlocks(op.getBody());
+  });
   function->body = std::exchange(onEntry, {});
   llvm::move(body, std::back_inserter(function->body));
 }

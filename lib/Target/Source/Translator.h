@@ -68,7 +68,10 @@ private:
   Variable *getGlobal(LLVM::GlobalOp op);
   Parts getContents(LLVM::GlobalOp op);
   void translateBody(LLVM::LLVMFuncOp op);
+  Function *getCallee(LLVM::CallOp call);
   void translateCall(LLVM::CallOp call);
+  const Expr *callLibrary(StringRef name, Scalar result,
+                          ArrayRef<const Expr *> arguments);
   const Expr *callMath(StringRef name, Scalar result,
                        ArrayRef<const Expr *> arguments);
 
@@ -109,6 +112,7 @@ private:
   const Expr *gather(ArrayRef<const Expr *> lanes);
   const Expr *findRamp(ArrayRef<const Expr *> lanes);
   const Expr *findInterleaving(ArrayRef<Pick> wanted);
+  const Expr *findWindow(ArrayRef<Pick> wanted);
   void translateShuffle(vector::ShuffleOp shuffle);
   void translateReduction(vector::ReductionOp reduction);
   bool translateLanes(Operation *op);
@@ -137,6 +141,9 @@ private:
   void translateLocal(LocalOp local);
   void translateStore(StoreOp store);
   void translateOffset(LLVM::GEPOp op);
+  void declareHeapArrays(LLVM::LLVMFuncOp function);
+  void release(Variable *block);
+  void allocateOnHeap(LLVM::AllocaOp op, Variable *block, const Expr *bytes);
   void translateAlloca(LLVM::AllocaOp op);
   bool translateMemory(Operation *op);
 
@@ -177,6 +184,7 @@ private:
   Statements *statements = nullptr;
   /// What the function starts with.
   Statements onEntry;
+  llvm::MapVector<Operation *, Variable *> heapArrays;
   Operation *current = nullptr;
   bool isGuarded = false, isOnThreads = false, hasFailed = false;
 };
