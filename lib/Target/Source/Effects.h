@@ -7,7 +7,7 @@
 
 namespace mlir::nu::source {
 
-/// Whether `expr` calls a function that is not pure.
+/// Whether `expr` calls a function that is not pure, or reads a volatile cell.
 bool hasEffects(const Expr *expr);
 
 /// Whether `expr` calls a function for which no machine has vectors.

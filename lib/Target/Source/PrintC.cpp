@@ -275,6 +275,8 @@ std::string CPrinter::spellDeclaration(Scalar type, const Twine &name) const {
 }
 
 std::string CPrinter::spellDeclaration(const Variable &variable) const {
+  if (variable.isVolatile)
+    return spellDeclaration(variable.type, "volatile *" + variable.name);
   if (variable.kind == Variable::Pointer)
     return spellDeclaration(
         variable.type,

@@ -76,7 +76,8 @@ struct Variable {
   bool isApart = false;
   /// Whether it is declared with the module, the function or a loop.
   bool isDeclared = false;
-  /// Whether an array is read before all of it is written.
+  bool isVolatile = false;
+ /// Whether an array is read before all of it is written.
   bool startsAsZero = false;
   /// Whether it only receives the result of a call.
   bool isIgnored = false;

@@ -146,10 +146,14 @@ const Expr *Translator::getAddress(Place place, Scalar cells) {
   return exprs.getAddress(known.lookup(key)->variable, exprs.get(index));
 }
 
-const Expr *Translator::getElement(Place place, int64_t offset, Scalar type) {
+const Expr *Translator::getElement(Place place, int64_t offset, Scalar type, bool isVolatile) {
   place.bytes = exprs.get(Linear(place.bytes).add(exprs.getIndex(offset), 1));
   const Expr *address = getAddress(place, type);
-  return exprs.getElement(address->variable, (*address)[0]);
+  if (!isVolatile)
+    return exprs.getElement(address->variable, (*address)[0]);
+  Variable *pointer = addPointer(address, type, place.array->name);
+  pointer->isVolatile = true;
+  return exprs.getElement(pointer, exprs.getIndex(0));
 }
 
 void Translator::translateView(ViewOp op) {
@@ -337,9 +341,8 @@ void Translator::translateAlloca(LLVM::AllocaOp op) {
 
 bool Translator::translateMemory(Operation *op) {
   auto isPlain = [&](auto access) {
-    if (access.getVolatile_() ||
-        access.getOrdering() != LLVM::AtomicOrdering::not_atomic)
-      refuse("it has a volatile or atomic access");
+    if (access.getOrdering() != LLVM::AtomicOrdering::not_atomic)
+      refuse("it has an atomic access");
     else if (getLanes(access->getOperand(0).getType()) ||
              (access->getNumResults() && getLanes(access->getResultTypes()[0])))
       refuse("it has an access to a vector that is not through 'nu.view'");
@@ -365,7 +368,7 @@ bool Translator::translateMemory(Operation *op) {
           return;
         Parts parts;
         for (auto [offset, type] : Layout::listScalars(load.getType()))
-          parts.push_back(getElement(getPlace(load.getAddr()), offset, type));
+          parts.push_back(getElement(getPlace(load.getAddr()), offset, type, load.getVolatile_()));
         if (getScalar(load.getType()) == Scalar::Address)
           return define(load, parts[0]);
         for (const Expr *&part : parts)
@@ -378,8 +381,7 @@ bool Translator::translateMemory(Operation *op) {
         for (auto [scalar, part] :
              llvm::zip(Layout::listScalars(store.getValue().getType()),
                        getParts(store.getValue())))
-          assign(getElement(getPlace(store.getAddr()), scalar.first,
-                            scalar.second),
+          assign(getElement(getPlace(store.getAddr()), scalar.first, scalar.second, store.getVolatile_()),
                  part);
       })
       .Case([&](LLVM::AddressOfOp address) {
