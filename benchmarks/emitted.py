@@ -74,7 +74,9 @@ def compare(
         bits = "same" if own.bits == emitted.bits else "differ"
         print_row(label(kernel), [*times, f"{shares[-1]:.0%}", bits])
     reached = sum(share >= TARGET_SHARE for share in shares)
-    print(f"\nGeometric mean on {options.threads} threads: {geometric_mean(shares):.0%}")
+    print(
+        f"\nGeometric mean on {options.threads} threads: {geometric_mean(shares):.0%}"
+    )
     print(f"{reached} of {len(shares)} kernels keep {TARGET_SHARE:.0%}")
     return wrong
 

@@ -89,9 +89,9 @@ static Refusal checkStatement(const Statement &statement) {
 static Refusal checkSpread(const Schedule &schedule, LoopId root, LoopId loop) {
   Location loc = schedule[loop].loc;
   if (!llvm::is_contained(schedule.getSpine(root), loop))
-    return Remark{loc, llvm::formatv("loop '{0}' does not hold all of loop '{1}'",
-                                     schedule[loop].label,
-                                     schedule[root].label)};
+    return Remark{loc,
+                  llvm::formatv("loop '{0}' does not hold all of loop '{1}'",
+                                schedule[loop].label, schedule[root].label)};
   Node node = schedule.getNode(root);
   unsigned level = schedule.getNode(loop).getLevel();
   Schedule trial = schedule;
@@ -126,7 +126,8 @@ static Refusal checkLoops(const Schedule &schedule, const Leaf &leaf) {
                  ? checkSpread(schedule, level.loop, *loop.spread)
                  : std::nullopt;
     if (loop.spread || (!loop.groupSize && loop.isParallel))
-      return refuse(loop.spread ? "is spread over ranks" : "is shared among threads");
+      return refuse(loop.spread ? "is spread over ranks"
+                                : "is shared among threads");
     if (!loop.groupSize)
       continue;
     if (loop.unrollFactor > 1 || loop.chunks > 1)

@@ -149,7 +149,8 @@ Raiser::findBaseAndUnit(llvm::Instruction &choice) {
       sources.insert_range(llvm::drop_begin(select->operand_values()));
     } else if (llvm::Value *invariant = preamble.getInvariant(source)) {
       sources.insert(invariant);
-    } else if (isa<llvm::LoadInst>(source) && !candidate.function.dominators.dominates(source, &choice)) {
+    } else if (isa<llvm::LoadInst>(source) &&
+               !candidate.function.dominators.dominates(source, &choice)) {
       // Its address may not have been raised yet.
       return {nullptr, 1};
     } else {

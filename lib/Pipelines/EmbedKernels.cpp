@@ -90,7 +90,9 @@ static OwningOpRef<ModuleOp> declareRankKernels(ModuleOp host) {
 
 void EmbedKernels::runOnOperation() {
   ModuleOp host = getOperation();
-  OwningOpRef<ModuleOp> kernels = targets.areRankThreads() ? declareRankKernels(host) : extractKernels(host);
+  OwningOpRef<ModuleOp> kernels = targets.areRankThreads()
+                                      ? declareRankKernels(host)
+                                      : extractKernels(host);
   if (!kernels)
     return;
   OwningOpRef<ModuleOp> data = compile(*kernels);
@@ -107,7 +109,8 @@ void nu::buildLowerForTargetsPipeline(OpPassManager &passes,
   if (targets.hasDevice()) {
     // Affine operations are valid only in their scope, which outlining changes.
     passes.addPass(createLowerAffinePass());
-    passes.addPass(createNuToGPUPass({targets.includesCpu, targets.areRankThreads()}));
+    passes.addPass(
+        createNuToGPUPass({targets.includesCpu, targets.areRankThreads()}));
     passes.addPass(std::make_unique<EmbedKernels>(targets, observe));
   }
   buildLowerToLLVMPipeline(passes);

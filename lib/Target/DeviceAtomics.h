@@ -11,8 +11,8 @@ namespace llvm::nu {
 /// that compares and exchanges an integer word.
 void expandToWords(AtomicRMWInst &update);
 
-/// For a device whose atomic sum of floats flushes subnormal numbers: takes that
-/// loop where the term is so small that they can matter.
+/// For a device whose atomic sum of floats flushes subnormal numbers: takes
+/// that loop where the term is so small that they can matter.
 void keepSubnormals(AtomicRMWInst &update);
 
 } // namespace llvm::nu

@@ -83,7 +83,8 @@ mlir::nu::parseDeviceTargets(ArrayRef<std::string> names,
   DeviceTargets targets;
   for (StringRef name : names) {
     if (name == "mpi" || name.starts_with("mpi+")) {
-      if (any_of(names.drop_front(), [](StringRef other) { return other != "cpu"; }))
+      if (any_of(names.drop_front(),
+                 [](StringRef other) { return other != "cpu"; }))
         return createStringError("'mpi' must be the first target, and only "
                                  "'cpu' may follow; for a GPU on each rank, "
                                  "write 'mpi+cuda'");

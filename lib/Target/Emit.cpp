@@ -133,7 +133,7 @@ Expected<std::string> mlir::nu::compile(Module &module, TargetMachine &target,
       return error;
   bool hasKernels = module.getFunction("__nu_device_launch") ||
                     module.getFunction("__nu_call_kernel") ||
- module.getFunction("__nu_join_ranks") ||
+                    module.getFunction("__nu_join_ranks") ||
                     module.getFunction("__nu_write_back_resident");
   setTarget(module, target);
   linkRuntime(module);

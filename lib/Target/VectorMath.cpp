@@ -55,8 +55,9 @@ Intrinsic::ID mlir::nu::getVectorMathIntrinsic(const CallBase &call) {
              : Intrinsic::not_intrinsic;
 }
 
-PreservedAnalyses mlir::nu::AllowVectorMathPass::run(llvm::Module &module,
-                                                     llvm::ModuleAnalysisManager &) {
+PreservedAnalyses
+mlir::nu::AllowVectorMathPass::run(llvm::Module &module,
+                                   llvm::ModuleAnalysisManager &) {
   for (Function &function : module)
     if (!function.isDeclaration())
       function.addFnAttr(vectorMathAttribute);

@@ -19,7 +19,8 @@ Refusal nu::nuwork(Schedule &schedule, ArrayRef<LoopId> loops,
   Node node = schedule.getNode(loops[0]);
   for (const Leaf &leaf : schedule.getLeaves(node))
     for (const Level &level : leaf.levels)
-      if (const Loop &loop = schedule[level.loop]; loop.isParallel || loop.spread)
+      if (const Loop &loop = schedule[level.loop];
+          loop.isParallel || loop.spread)
         return Remark{loop.loc, llvm::formatv("loop '{0}' is already parallel",
                                               loop.label)};
 

@@ -31,9 +31,9 @@ LogicalResult nu::emitRefusal(const Remark &error) {
 
 LogicalResult nu::optimizeRegions(Operation *root,
                                   const OptimizePassOptions &options) {
-  Machine machine{options.vectorBytes,     options.vectorRegisters,
-                  options.hasMaskedAccess, options.l1Bytes,
-                  options.l2Bytes,         options.hasDevice,
+  Machine machine{options.vectorBytes,      options.vectorRegisters,
+                  options.hasMaskedAccess,  options.l1Bytes,
+                  options.l2Bytes,          options.hasDevice,
                   options.hasDeviceLibrary, options.hasRanks};
   if (failed(verifyMachine(machine, root->getLoc())))
     return failure();
@@ -82,7 +82,8 @@ struct Optimize : nu::impl::OptimizePassBase<Optimize> {
     if (failed(optimizeRegions(getOperation(),
                                {vectorBytes, vectorRegisters, hasMaskedAccess,
                                 l1Bytes, l2Bytes, isAutomatic, report, schedule,
-                                writeSchedule, hasDevice, hasDeviceLibrary, hasRanks})))
+                                writeSchedule, hasDevice, hasDeviceLibrary,
+                                hasRanks})))
       signalPassFailure();
   }
 };

@@ -25,7 +25,8 @@ namespace {
 
 /// The loops and arrays of a nest that each kind of step has reached.
 struct Summary {
-  SetVector<StringRef> tiled, packed, interleaved, vectorised, threaded, grid, spread;
+  SetVector<StringRef> tiled, packed, interleaved, vectorised, threaded, grid,
+      spread;
 
   void add(const Schedule &schedule, const Leaf &leaf);
   std::string toString() const;

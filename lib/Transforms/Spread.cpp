@@ -9,8 +9,9 @@ using namespace mlir::nu;
 
 Refusal nu::spread(Schedule &schedule, LoopId root, LoopId loop) {
   Node node = schedule.getNode(root);
-  if (llvm::any_of(schedule.getLeaves(node),
-                   [&](const Leaf &leaf) { return isInKernel(schedule, leaf); }))
+  if (llvm::any_of(schedule.getLeaves(node), [&](const Leaf &leaf) {
+        return isInKernel(schedule, leaf);
+      }))
     return Remark{schedule[root].loc, "the loop is or holds a kernel already"};
   schedule[root].groupSize = 1;
   schedule[root].spread = loop;

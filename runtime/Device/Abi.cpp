@@ -150,8 +150,8 @@ void __nu_take_device_counts(NuCounts *counts) {
   Session session;
   const Counters &counters = session->memory.counters;
   MessageCounts sent = getMessageCounts();
-  NuCounts now = {counters.launches, counters.bytesToDevice,
-                  counters.bytesToHost, sent.messages,
+  NuCounts now = {counters.launches,          counters.bytesToDevice,
+                  counters.bytesToHost,       sent.messages,
                   counters.bytesBetweenRanks, sent.commandBytes};
   NuCounts before = std::exchange(session->atReport, now);
   *counts = {now.launches - before.launches,

@@ -14,8 +14,10 @@ using namespace nurt;
 static constexpr struct {
   const char *name;
   Discovery (*discover)();
-} drivers[TargetCount] = {
-    {"cuda", discoverCuda}, {"hip", discoverHip}, {"opencl", discoverOpenCL}, {"mpi", discoverMpi}};
+} drivers[TargetCount] = {{"cuda", discoverCuda},
+                          {"hip", discoverHip},
+                          {"opencl", discoverOpenCL},
+                          {"mpi", discoverMpi}};
 
 const char *nurt::getTargetName(int64_t target) { return drivers[target].name; }
 

@@ -57,7 +57,8 @@ static std::optional<Interval> findOnlyReadable(Interval interval) {
     if (!part.empty() && !found.empty())
       return std::nullopt;
     found = found.hull(part);
-    next = std::max(part.end, Interval{next, next + 1}.widen(getPageBytes()).end);
+    next =
+        std::max(part.end, Interval{next, next + 1}.widen(getPageBytes()).end);
   }
   return found;
 }
@@ -140,10 +141,11 @@ static Interval findLimits(const NuArray &array, const char *location) {
     return around;
   std::optional<Interval> only = findOnlyReadable(reach);
   if (!only)
-    fail("'%s' in the kernel at %s points at no memory, so it is not known what "
-         "to copy\nnote: pass the array's own address, and subtract the offset "
-         "from the subscript",
-         array.name, location);
+    fail(
+        "'%s' in the kernel at %s points at no memory, so it is not known what "
+        "to copy\nnote: pass the array's own address, and subtract the offset "
+        "from the subscript",
+        array.name, location);
   return *only;
 }
 

@@ -35,9 +35,9 @@ void Originals::share(const Originals &other, Interval interval) {
        ++entry) {
     const auto &[end, part] = *entry;
     Interval kept = interval.intersect({part.begin, end});
-    parts.emplace(kept.end,
-                  Part{kept.begin,
-                       {part.data, part.data.get() + (kept.begin - part.begin)}});
+    parts.emplace(kept.end, Part{kept.begin,
+                                 {part.data, part.data.get() +
+                                                 (kept.begin - part.begin)}});
   }
 }
 

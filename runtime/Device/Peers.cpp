@@ -33,8 +33,9 @@ void nurt::fetchFromPeers(std::deque<Mirror> &mirrors, size_t position,
 }
 
 void nurt::shareAmong(std::span<Mirror *const> ranks, Interval interval) {
-  if (std::ranges::all_of(
-          ranks, [&](Mirror *rank) { return rank->current.contains(interval); }))
+  if (std::ranges::all_of(ranks, [&](Mirror *rank) {
+        return rank->current.contains(interval);
+      }))
     return;
   for (size_t distance = 1; distance < ranks.size(); distance *= 2)
     for (size_t position = 0; position < ranks.size(); ++position)

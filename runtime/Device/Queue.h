@@ -20,7 +20,8 @@ struct Block {
 
 /// What the devices have done since the program began.
 struct Counters {
-  int64_t launches = 0, bytesToDevice = 0, bytesToHost = 0, bytesBetweenRanks = 0;
+  int64_t launches = 0, bytesToDevice = 0, bytesToHost = 0,
+          bytesBetweenRanks = 0;
   double deviceSeconds = 0, copySeconds = 0;
   /// Timing slows a launch, so it waits until the program asks.
   bool timesKernels = false;

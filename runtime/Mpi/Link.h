@@ -43,7 +43,8 @@ private:
 
   Handle world = nullptr, byte = nullptr;
   int (*finalize)() = nullptr;
-  int (*isend)(const void *, int, Handle, int, int, Handle, Request *) = nullptr;
+  int (*isend)(const void *, int, Handle, int, int, Handle,
+               Request *) = nullptr;
   int (*irecv)(void *, int, Handle, int, int, Handle, Request *) = nullptr;
   int (*test)(Request *, int *, Status *) = nullptr;
   int (*iprobe)(int, int, Handle, int *, Status *) = nullptr;

@@ -81,7 +81,7 @@ ThreadsDevice::ThreadsDevice(int64_t threads) {
 
 DeviceMemory ThreadsDevice::allocate(size_t bytes) {
   Interval pages = mapPages(bytes);
-  
+
   madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
   return blocks.emplace(static_cast<DeviceMemory>(pages.data()), pages)
       .first->first;
@@ -93,7 +93,8 @@ Program ThreadsDevice::load(const NuImage &image, std::string &reason) {
   void *library =
       dlopen(place.empty() ? nullptr : std::string(place).c_str(), RTLD_LAZY);
   link_map *file = nullptr;
-  if (!library || dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&file))) {
+  if (!library ||
+      dlinfo(library, RTLD_DI_LINKMAP, static_cast<void *>(&file))) {
     reason = dlerror();
     return nullptr;
   }

@@ -136,8 +136,10 @@ class Body:
         return self.pick(
             lambda: f"if ({self.condition()}) {{\n{first}}}",
             lambda: f"if ({self.condition()}) {{\n{first}}} else {{\n{second}}}",
-            lambda: f"switch (k & 3) {{\ncase 0: {first}case 2: {second}break;\n"
-            "default: k++;\n}",
+            lambda: (
+                f"switch (k & 3) {{\ncase 0: {first}case 2: {second}break;\n"
+                "default: k++;\n}"
+            ),
             lambda: f"if ({self.condition()}) {{\n{first}goto done;\n}}",
         )
 
@@ -217,7 +219,9 @@ def write_loop(rng, body):
     )
     start = ""
     if "collapse" in directive:
-        head = "for (int a = 0; a < n / width; a++)\nfor (int b = first; b < width; b++)"
+        head = (
+            "for (int a = 0; a < n / width; a++)\nfor (int b = first; b < width; b++)"
+        )
         start = "int i = a * width + b;\n"
     if body.has_scratch:
         thread = "omp_get_thread_num()" if directive else "0"
@@ -266,7 +270,8 @@ void run{seed}(void) {{
 for (int round = 0; round < 4; round++) {{
   int n = (int[]){{{rng.randrange(9)}, 64, 203, {rng.randrange(20, 400)}}}[round];
   resetBuffers({seed} + round, round % 2);
-  real *out = make(n + 13), *records = make(n * Fields + 16), *pool = make((n + 1) * Line);
+  real *out = make(n + 13), *records = make(n * Fields + 16);
+  real *pool = make((n + 1) * Line);
   real *in = {rng.choice(inputs)}, *table = make(SubscriptLimit), *rows[400];
   real *lines = make((n + 1) * (Line + 2)), *columns = make(n * Line);
   real *bins = make(SubscriptLimit);
@@ -276,7 +281,8 @@ for (int round = 0; round < 4; round++) {{
   for (int i = 0; i < n; i++)
     rows[i] = pool + i * {row_step};
 {"#pragma omp parallel" if is_orphan else ""}
-  loop{seed}(round % 3, n, 5 + round, {ld}, {rng.randrange(3, 40)}, round == 3 ? n - 9 : -1,
+  loop{seed}(round % 3, n, 5 + round, {ld}, {rng.randrange(3, 40)},
+    round == 3 ? n - 9 : -1,
     in, table, out, records, lines, columns, bins, rows, scratch, key, counts);
   printHash();
 }}

@@ -79,12 +79,9 @@ static const struct {
   const char *name;
   void (*run)(long, long, double *, double *, double *);
   int isResident;
-} problems[] = {{"steps", callSteps, 1},
-                {"stencil", runSteps, 0},
-                {"resident-stencil", runSteps, 1},
-                {"product", multiply, 0},
-                {"resident-product", multiply, 1},
-                {"n-body", attract, 0},
+} problems[] = {{"steps", callSteps, 1},           {"stencil", runSteps, 0},
+                {"resident-stencil", runSteps, 1}, {"product", multiply, 0},
+                {"resident-product", multiply, 1}, {"n-body", attract, 0},
                 {"resident-n-body", attract, 1}};
 
 static double getSeconds(void) {

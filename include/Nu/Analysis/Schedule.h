@@ -41,8 +41,8 @@ struct Loop {
   SmallVector<const Array *, 0> staged;
 
   bool hasMarks() const {
-    return isParallel || spread || unrollFactor > 1 || chunks > 1 || transposed > 1 ||
-           !staged.empty();
+    return isParallel || spread || unrollFactor > 1 || chunks > 1 ||
+           transposed > 1 || !staged.empty();
   }
 };
 

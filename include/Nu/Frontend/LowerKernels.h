@@ -30,8 +30,8 @@ struct LowerKernelsOptions {
 bool isKernelMarker(StringRef name);
 
 /// Replaces each launch and each team with calls of the runtime, and embeds
-/// their kernels. For MPI, also adds the start of the ranks. Returns whether the
-/// module has changed.
+/// their kernels. For MPI, also adds the start of the ranks. Returns whether
+/// the module has changed.
 bool lowerKernels(Module &module, const LowerKernelsOptions &options);
 
 /// A global that the program's command line sets.

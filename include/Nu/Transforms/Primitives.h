@@ -104,8 +104,8 @@ Refusal parallel(Schedule &schedule, LoopId loop);
 Refusal nuwork(Schedule &schedule, ArrayRef<LoopId> loops,
                ArrayRef<int64_t> groupSizes);
 
-/// Makes `root` a kernel that every rank runs, each for its own range of `loop`.
-/// That is `root` itself, or a loop that holds all its statements.
+/// Makes `root` a kernel that every rank runs, each for its own range of
+/// `loop`. That is `root` itself, or a loop that holds all its statements.
 Refusal spread(Schedule &schedule, LoopId root, LoopId loop);
 
 /// Gives each iteration of `loop` its own copy of `array`. A read goes to the

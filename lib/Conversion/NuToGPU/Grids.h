@@ -57,8 +57,8 @@ inline bool isAnnouncement(Operation &op) { return isa<ReadsOp, WritesOp>(op); }
 /// scalar takes 64 bits. Fails after an error.
 FailureOr<KernelArguments> outlineKernel(GridOp grid);
 
-/// Copies it into a function of the host instead, with a `NuRankKernel`'s entry.
-/// Calls that function for the whole grid at `withoutRanks`.
+/// Copies it into a function of the host instead, with a `NuRankKernel`'s
+/// entry. Calls that function for the whole grid at `withoutRanks`.
 FailureOr<KernelArguments> outlineForRanks(GridOp grid, OpBuilder withoutRanks);
 
 /// Whether `root` has a call that may set `errno`.

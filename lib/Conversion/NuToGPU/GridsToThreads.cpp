@@ -29,10 +29,12 @@ void nu::runOnThreads(GridOp grid, Value begin, Value end) {
       index.replaceAllUsesWith(position == 0 ? begin : end);
       continue;
     }
-    auto loop = DoOp::create(builder, position == 0 ? begin : zero, position == 0 ? end : grid.getExtents()[position], one,
-                             StringRef("zyx")
-                                 .take_back(body->getNumArguments())
-                                 .substr(position, 1));
+    auto loop =
+        DoOp::create(builder, position == 0 ? begin : zero,
+                     position == 0 ? end : grid.getExtents()[position], one,
+                     StringRef("zyx")
+                         .take_back(body->getNumArguments())
+                         .substr(position, 1));
     if (position == 0) {
       loop.setParallel(true);
       loop.getWorkMutable().assign(grid.getWork());

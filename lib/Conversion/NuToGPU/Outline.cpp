@@ -132,7 +132,8 @@ void KernelOutliner::mapArguments(Block &entry) {
                                          builder.getI8Type(), memory,
                                          ValueRange(offset)));
   }
-  captures.map(builder, entry.getArguments().drop_front(next + 2 * setsErrno), values);
+  captures.map(builder, entry.getArguments().drop_front(next + 2 * setsErrno),
+               values);
 }
 
 /// Tells whether the work-item lies within the extents, unless all are to run.
@@ -199,7 +200,9 @@ FailureOr<KernelArguments> KernelOutliner::outline() {
       builder.clone(op, values)->walk(adaptToDevice);
   if (setsErrno)
     reportErrors(entry, entry.getArgument(2 * captures.bases.size()));
-  return KernelArguments{captures.bases.takeVector(), captures.scalars.takeVector(), setsErrno, countGroupMemoryBytes(kernel)};
+  return KernelArguments{captures.bases.takeVector(),
+                         captures.scalars.takeVector(), setsErrno,
+                         countGroupMemoryBytes(kernel)};
 }
 
 FailureOr<KernelArguments> nu::outlineKernel(GridOp grid) {

@@ -1,7 +1,7 @@
 //===- OutlineForRanks.cpp - From a grid to a host function ---------------===//
 //
-// Every rank runs the same executable, so a kernel for its threads is one of the
-// program's own functions. It goes through the lowering for the CPU.
+// Every rank runs the same executable, so a kernel for its threads is one of
+// the program's own functions. It goes through the lowering for the CPU.
 //
 //===----------------------------------------------------------------------===//
 

@@ -22,7 +22,8 @@ struct Stretch {
 SmallVector<Stretch> findWrittenStretches(const Kernel &kernel);
 
 /// Makes sure that the kernel leaves alone what the host has loaded for it: by
-/// a refusal if the addresses are known, and otherwise by a check at the launch.
+/// a refusal if the addresses are known, and otherwise by a check at the
+/// launch.
 LogicalResult requireUnwritten(const Kernel &kernel, Refusals &refusals);
 
 /// Refuses a pointer that leads past the copies of a `local` or `private`

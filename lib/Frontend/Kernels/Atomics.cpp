@@ -106,7 +106,8 @@ static void clampAddress(AtomicRMWInst &update, bool isDirected) {
   if (uint64_t size = 0;
       getObjectSize(array, size, layout, /*TLI=*/nullptr) && size > 0)
     bytes = builder.getInt64(size);
-  else if (CallInst *marker = findMarkerOn(*array, markers::extent); marker && isDirected)
+  else if (CallInst *marker = findMarkerOn(*array, markers::extent);
+           marker && isDirected)
     bytes = marker->getArgOperand(1);
   auto cell = static_cast<int64_t>(layout.getTypeStoreSize(update.getType()));
   auto isWhole = [&](const APInt &offset) { return offset.srem(cell) == 0; };

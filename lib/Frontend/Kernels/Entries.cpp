@@ -96,8 +96,8 @@ Value *EntryBuilder::getFrame(Value *frames, const Extents &local) {
 }
 
 void EntryBuilder::runItem(const Extents &group, const Extents &local,
-                           Value *groupMemory, Value *frame, Value *barrier, Value *isDue,
-                           function_ref<void(Value *)> stopsAt) {
+                           Value *groupMemory, Value *frame, Value *barrier,
+                           Value *isDue, function_ref<void(Value *)> stopsAt) {
   SmallVector<Value *> ids;
   for (unsigned axis = 0; axis < axes; ++axis)
     ids.push_back(getGlobalId(group, local, axis));
@@ -113,11 +113,10 @@ void EntryBuilder::runItem(const Extents &group, const Extents &local,
 
   arguments.append({frame, barrier});
   createIf(builder, isDue, [&] {
-             Value *next = builder.CreateCall(resumable.step, arguments);
-             builder.CreateStore(next, frame);
-             createIf(builder, builder.CreateIsNotNull(next),
-                      [&] { stopsAt(next); });
-           });
+    Value *next = builder.CreateCall(resumable.step, arguments);
+    builder.CreateStore(next, frame);
+    createIf(builder, builder.CreateIsNotNull(next), [&] { stopsAt(next); });
+  });
 }
 
 Entry EntryBuilder::finish() {
@@ -166,9 +165,9 @@ static Value *runStretches(EntryBuilder &entry, const Extents &group,
   builder.CreateStore(zero, reached);
   // Work-items may wait at different global barriers, and all go on. Negating
   // their numbers tells them from those that arrive in this round.
-  Value *isGlobal = builder.CreateAnd(
-      builder.CreateIsNotNull(barrier),
-      builder.CreateIsNull(builder.CreateAnd(barrier, 1)));
+  Value *isGlobal =
+      builder.CreateAnd(builder.CreateIsNotNull(barrier),
+                        builder.CreateIsNull(builder.CreateAnd(barrier, 1)));
   if (entry.kernel.hasGlobalBarrier)
     createIf(builder, isGlobal, [&] {
       forEachItem(entry, group, [&](const Extents &local) {
@@ -185,11 +184,10 @@ static Value *runStretches(EntryBuilder &entry, const Extents &group,
     Value *own = builder.getInt32(start);
     auto runItem = [&](const Extents &local) {
       Value *frame = entry.getFrame(frames, local);
-      Value *isDue =
-          start ? builder.CreateICmpEQ(builder.CreateLoad(number, frame),
-                                       isAfterGlobal ? builder.CreateNeg(own)
-                                                     : own)
-                : builder.getTrue();
+      Value *isDue = start ? builder.CreateICmpEQ(
+                                 builder.CreateLoad(number, frame),
+                                 isAfterGlobal ? builder.CreateNeg(own) : own)
+                           : builder.getTrue();
       entry.runItem(group, local, groupMemory, frame, own, isDue,
                     [&](Value *next) { builder.CreateStore(next, reached); });
     };
@@ -383,7 +381,8 @@ Entry buildDeviceKernel(const Kernel &kernel, Module &device) {
                                 entry.lookUp(kernel.grid[axis])),
           isInside);
     createIf(builder, isInside, [&] {
-      entry.runItem(group, local, groupMemory, nullptr, nullptr, nullptr, nullptr);
+      entry.runItem(group, local, groupMemory, nullptr, nullptr, nullptr,
+                    nullptr);
     });
   }
   Entry result = entry.finish();

@@ -306,7 +306,9 @@ static void expandIntoLoop(MemIntrinsic &fill) {
               ConstantInt::get(type,
                                APInt::getSplat(8 * word.value(), APInt(8, 1))));
         builder.CreateAlignedStore(
-            value, builder.CreateInBoundsGEP(words, fill.getRawDest(), {builder.getInt64(0), index}),
+            value,
+            builder.CreateInBoundsGEP(words, fill.getRawDest(),
+                                      {builder.getInt64(0), index}),
             word);
       });
   fill.eraseFromParent();

@@ -35,7 +35,8 @@ Value *Invariants::repeatLoad(LoadInst &load) {
   IRBuilder<> builder(kernel.site);
   Type *type = load.getType();
   Value *zero = builder.CreateAlloca(type), *start = builder.getInt64(0);
-  ConstantInt *bytes = builder.getInt64(load.getDataLayout().getTypeStoreSize(type));
+  ConstantInt *bytes =
+      builder.getInt64(load.getDataLayout().getTypeStoreSize(type));
   builder.CreateStore(Constant::getNullValue(type), zero);
   kernel.fixedCells.insert({address, bytes->getSExtValue()});
   if (!isDereferenceablePointer(address, type, load.getDataLayout())) {

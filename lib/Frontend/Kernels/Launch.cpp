@@ -222,9 +222,10 @@ CallInst *emitLaunch(Kernel &kernel, Entry onThreads, Entry onDevice,
         builder.CreateAnd(hasDevice, createHasDeviceModes(builder, kernel)),
         kernel.site->getIterator(), &forDevice, &forThreads);
   } else if (onDevice.function) {
-    kernel.require(builder, createHasDeviceModes(builder, kernel),
-                   "is launched under a rounding or flush mode that devices "
-                   "lack\nnote: add 'cpu' to --nu-target, to run it on threads");
+    kernel.require(
+        builder, createHasDeviceModes(builder, kernel),
+        "is launched under a rounding or flush mode that devices "
+        "lack\nnote: add 'cpu' to --nu-target, to run it on threads");
   }
   if (onThreads.function) {
     builder.SetInsertPoint(forThreads);

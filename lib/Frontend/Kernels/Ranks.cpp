@@ -42,10 +42,10 @@ void joinRanks(Module &module, const mlir::nu::DeviceTargets &targets,
   int64_t target = targets.areRankThreads()
                        ? int64_t{NuTargetMpi}
                        : static_cast<int64_t>(targets.images.front().kind);
-  createCall(builder, "__nu_join_ranks", builder.getVoidTy(),
-             {builder.getInt64(target),
-              createCall(builder, "__nu_fair_thread_count",
-                         builder.getInt64Ty(), {})});
+  createCall(
+      builder, "__nu_join_ranks", builder.getVoidTy(),
+      {builder.getInt64(target), createCall(builder, "__nu_fair_thread_count",
+                                            builder.getInt64Ty(), {})});
   builder.CreateRetVoid();
 }
 

@@ -39,7 +39,8 @@ struct Conflicts {
   /// Of the tests, in cycles.
   int64_t getEffort() const {
     constexpr int64_t cyclesPerProbe = 5000;
-    return 25 * footprints.size() + 6 * tests.size() + probesMemory * cyclesPerProbe;
+    return 25 * footprints.size() + 6 * tests.size() +
+           probesMemory * cyclesPerProbe;
   }
   bool usesPromise = false;
   /// Whether some memory must be shown to exist, which takes system calls.

@@ -67,7 +67,7 @@ void nameCounters(const LoopInfo &loops) {
             return record->getVariable()->getName() == ".omp.iv";
           }))
         name = findDeclaredName(*loop);
-      
+
       if (name.empty())
         name = findDerivedName(phi, *loop);
       if (!name.empty())

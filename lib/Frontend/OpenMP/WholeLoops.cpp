@@ -193,7 +193,10 @@ void WholeLoop::copyBlocks() {
     findDbgUsers(variable, records);
     if (!records.empty())
       atStart.GetInsertBlock()->insertDbgRecordBefore(
-        DbgVariableRecord::createDVRDeclare(own, records[0]->getVariable(), DIExpression::get(context, {}), records[0]->getDebugLoc()), cast<Instruction>(own)->getIterator());
+          DbgVariableRecord::createDVRDeclare(own, records[0]->getVariable(),
+                                              DIExpression::get(context, {}),
+                                              records[0]->getDebugLoc()),
+          cast<Instruction>(own)->getIterator());
     if (isInside)
       continue;
     atStart.CreateStore(atStart.CreateLoad(type, &parameter), own);

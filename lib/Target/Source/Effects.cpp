@@ -8,7 +8,8 @@ using namespace mlir::nu::source;
 
 bool source::hasEffects(const Expr *expr) {
   return expr && expr->contains([](const Expr *part) {
-    return (part->is(Code::Call) && !part->bits) || (part->is(Code::Element) && part->variable->isVolatile);
+    return (part->is(Code::Call) && !part->bits) ||
+           (part->is(Code::Element) && part->variable->isVolatile);
   });
 }
 

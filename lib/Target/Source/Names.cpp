@@ -32,7 +32,8 @@ private:
   Identifiers identifiers;
   /// The names that the user has given, which temporaries leave to them.
   llvm::StringSet<> wishes;
-  llvm::StringMap<std::tuple<std::string, Scalar, Variable::Kind, int64_t, bool, bool>>
+  llvm::StringMap<
+      std::tuple<std::string, Scalar, Variable::Kind, int64_t, bool, bool>>
       declarations;
   std::string lane, wideLane;
 };
@@ -48,7 +49,10 @@ static bool isLikeStandardName(StringRef name) {
 
 void FunctionNamer::name(Variable &variable, unsigned &temporaries) {
   auto suits = [&](StringRef name) {
-    std::tuple declaration(name.str(), variable.type, variable.kind, variable.size, variable.isVolatile, variable.isPrivate && variable.kind == Variable::Array);
+    std::tuple declaration(name.str(), variable.type, variable.kind,
+                           variable.size, variable.isVolatile,
+                           variable.isPrivate &&
+                               variable.kind == Variable::Array);
     return !isLikeStandardName(name) &&
            declarations.try_emplace(identifiers.fold(name), declaration)
                    .first->second == declaration;

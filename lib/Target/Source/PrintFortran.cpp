@@ -341,7 +341,8 @@ void FortranPrinter::printDeclarations(ArrayRef<const Variable *> variables,
     if (variable->kind == Variable::Plain) {
       attributes += areParameters ? ", value" : "";
     } else if (isPointer(*variable)) {
-      attributes += variable->isVolatile ? ", pointer, volatile" : ", pointer, contiguous";
+      attributes += variable->isVolatile ? ", pointer, volatile"
+                                         : ", pointer, contiguous";
       shape = "(:)";
     } else {
       // A target may overlap another, as a pointer in C may.

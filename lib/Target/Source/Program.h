@@ -77,7 +77,7 @@ struct Variable {
   /// Whether it is declared with the module, the function or a loop.
   bool isDeclared = false;
   bool isVolatile = false;
- /// Whether an array is read before all of it is written.
+  /// Whether an array is read before all of it is written.
   bool startsAsZero = false;
   /// Whether it only receives the result of a call.
   bool isIgnored = false;

@@ -146,7 +146,8 @@ const Expr *Translator::getAddress(Place place, Scalar cells) {
   return exprs.getAddress(known.lookup(key)->variable, exprs.get(index));
 }
 
-const Expr *Translator::getElement(Place place, int64_t offset, Scalar type, bool isVolatile) {
+const Expr *Translator::getElement(Place place, int64_t offset, Scalar type,
+                                   bool isVolatile) {
   place.bytes = exprs.get(Linear(place.bytes).add(exprs.getIndex(offset), 1));
   const Expr *address = getAddress(place, type);
   if (!isVolatile)
@@ -368,7 +369,8 @@ bool Translator::translateMemory(Operation *op) {
           return;
         Parts parts;
         for (auto [offset, type] : Layout::listScalars(load.getType()))
-          parts.push_back(getElement(getPlace(load.getAddr()), offset, type, load.getVolatile_()));
+          parts.push_back(getElement(getPlace(load.getAddr()), offset, type,
+                                     load.getVolatile_()));
         if (getScalar(load.getType()) == Scalar::Address)
           return define(load, parts[0]);
         for (const Expr *&part : parts)
@@ -381,7 +383,8 @@ bool Translator::translateMemory(Operation *op) {
         for (auto [scalar, part] :
              llvm::zip(Layout::listScalars(store.getValue().getType()),
                        getParts(store.getValue())))
-          assign(getElement(getPlace(store.getAddr()), scalar.first, scalar.second, store.getVolatile_()),
+          assign(getElement(getPlace(store.getAddr()), scalar.first,
+                            scalar.second, store.getVolatile_()),
                  part);
       })
       .Case([&](LLVM::AddressOfOp address) {

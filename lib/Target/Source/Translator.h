@@ -134,7 +134,8 @@ private:
   Place getPlace(Value pointer);
   const Expr *getAddress(Place place);
   const Expr *getAddress(Place place, Scalar cells);
-  const Expr *getElement(Place place, int64_t offset, Scalar type, bool isVolatile);
+  const Expr *getElement(Place place, int64_t offset, Scalar type,
+                         bool isVolatile);
   template <typename Access>
   const Expr *getElement(Access access, int64_t lanes);
   void translateView(ViewOp op);

@@ -52,7 +52,7 @@ static bool offloadParts(Scheduler &scheduler, LoopId loop) {
 }
 
 const Leaf *nu::findBusyHostLeaf(const Schedule &schedule,
-                                    ArrayRef<Leaf> leaves) {
+                                 ArrayRef<Leaf> leaves) {
   constexpr double maxHostShare = 1.0 / 8;
   auto getIterations = [&](const Leaf &leaf) {
     double iterations = 1;
@@ -148,7 +148,8 @@ void nu::offloadLoop(Scheduler &scheduler, LoopId loop) {
 //===----------------------------------------------------------------------===//
 
 /// Why the innermost loop of `leaf`, which is on the host, is no kernel.
-static Remark explainHostLeaf(const Schedule &schedule, const Leaf &leaf, const Machine &machine) {
+static Remark explainHostLeaf(const Schedule &schedule, const Leaf &leaf,
+                              const Machine &machine) {
   if (!leaf.levels.empty()) {
     Schedule trial = schedule;
     if (Refusal refusal = nuwork(trial, leaf.levels.back().loop, minItems))

@@ -1,8 +1,8 @@
 //===- SpreadNest.cpp - Chooses the loops that ranks share ----------------===//
 //
-// A rank is a CPU, so a nest first gets the CPU's schedule. The ranks then share
-// the loop that walks down the rows of its results, however deep in the tiles
-// that lies.
+// A rank is a CPU, so a nest first gets the CPU's schedule. The ranks then
+// share the loop that walks down the rows of its results, however deep in the
+// tiles that lies.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,8 +26,9 @@ static bool picksRows(const Leaf &leaf, const Access &write, unsigned first,
   };
   for (const isl::pw_aff &subscript :
        write.subscripts.value_or(SmallVector<isl::pw_aff>()))
-    if (llvm::any_of(llvm::drop_begin(leaf.levels, first),
-                     [&](const Level &loop) { return follows(subscript, loop); }))
+    if (llvm::any_of(
+            llvm::drop_begin(leaf.levels, first),
+            [&](const Level &loop) { return follows(subscript, loop); }))
       return follows(subscript, leaf.levels[level]);
   return false;
 }

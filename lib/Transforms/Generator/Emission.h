@@ -40,7 +40,8 @@ struct Emission {
   RecordStores *recordStores = nullptr;
   /// The counters of the loops of the grid that is being emitted.
   DenseMap<LoopId, Value> gridPoint;
-  /// The first counter and the end of a rank's range of the loop that it shares.
+  /// The first counter and the end of a rank's range of the loop that it
+  /// shares.
   DenseMap<LoopId, std::pair<Value, Value>> ownRange;
 };
 

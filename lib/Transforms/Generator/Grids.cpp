@@ -36,8 +36,8 @@ Node nu::findSlicedLoop(const Plan &plan, const Node &node) {
   while (loop && found.loop != loop)
     found = *llvm::find_if(plan.getChildren(found), [&](const Node &child) {
       return llvm::any_of(plan.getLeaves(child), [&](const PlacedLeaf &leaf) {
-               return llvm::is_contained(leaf.loops, *loop);
-             });
+        return llvm::is_contained(leaf.loops, *loop);
+      });
     });
   return found;
 }
@@ -113,7 +113,8 @@ Refusal nu::checkKernels(const Plan &plan) {
                                     access.array->name)};
   }
   for (const Node &kernel : findKernels(plan))
-    if (Refusal refusal = isSpread(plan, kernel) ? checkSpread(plan, kernel) : checkGrid(plan, kernel))
+    if (Refusal refusal = isSpread(plan, kernel) ? checkSpread(plan, kernel)
+                                                 : checkGrid(plan, kernel))
       return refusal;
   return std::nullopt;
 }
@@ -269,7 +270,8 @@ void nu::emitKernel(Emission &emission, const Storage &storage,
                          *body);
   auto grid = GridOp::create(
       builder, llvm::map_to_vector(axes, std::mem_fn(&Axis::extent)),
-      groupSizes, work, /*apart=*/true, /*ranges=*/false, /*sharedBytes=*/nullptr);
+      groupSizes, work, /*apart=*/true, /*ranges=*/false,
+      /*sharedBytes=*/nullptr);
   grid.getRegion().push_back(body.release());
   emitGroupRegion(emission, node, context,
                   llvm::map_to_vector(axes, std::mem_fn(&Axis::first)), grid);

@@ -19,8 +19,9 @@ bool nu::isStagedByGroups(const Schedule &schedule, LoopId loop) {
          llvm::any_of(ArrayRef(schedule.leaves[node.begin].levels)
                           .take_front(node.depth),
                       [&](const Level &level) {
-                        return schedule[level.loop].groupSize && !schedule[level.loop].spread;
- });
+                        return schedule[level.loop].groupSize &&
+                               !schedule[level.loop].spread;
+                      });
 }
 
 //===----------------------------------------------------------------------===//

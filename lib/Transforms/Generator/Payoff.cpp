@@ -27,10 +27,10 @@ Value nu::emitFillsDevice(Emission &emission) {
       const isl::set &domain = leaf.statement.domain;
       Value launches = indices.emitVolume(domain, kernel.getLevel());
       // A rank needs no more than a range of one loop.
-      Value items = indices.emitVolume(
-          domain, isSpread(emission.plan, kernel)
-                      ? leaf.getNumDims()
-                      : getGridDepth(emission.plan, kernel));
+      Value items =
+          indices.emitVolume(domain, isSpread(emission.plan, kernel)
+                                         ? leaf.getNumDims()
+                                         : getGridDepth(emission.plan, kernel));
       Value iterations = indices.emitVolume(domain, leaf.getNumDims());
       Value own = isAtLeast(iterations, indices.getConstant(1), minIterations);
       own = indices.emitAnd(

@@ -8,8 +8,8 @@ using namespace mlir::nu;
 static void printLoop(const Loop &loop, raw_ostream &stream) {
   stream << "do " << loop.label;
   if (loop.spread)
- stream << " spread";
- if (loop.groupSize && !loop.spread)
+    stream << " spread";
+  if (loop.groupSize && !loop.spread)
     stream << " nuwork(" << loop.groupSize << ')';
   else if (loop.isParallel)
     stream << " parallel";

@@ -72,7 +72,9 @@ def compare(result, name, parameters, count):
     for word, star, variable in parameters:
         kind = TYPES[word]
         if star:
-            cells = (kind * (2 * REACH))(*(draw(kind, is_wild) for _ in range(2 * REACH)))
+            cells = (kind * (2 * REACH))(
+                *(draw(kind, is_wild) for _ in range(2 * REACH))
+            )
             given = [get_bits(kind(cell)) for cell in cells]
             lines += [f"{variable} {at - REACH} {b:x}" for at, b in enumerate(given)]
             arrays[variable] = kind, cells, given
