@@ -15,11 +15,11 @@ build)
 check)
   packages=(
     chromium-headless-shell gcc gfortran ghdl graphviz libclang-rt-22-dev
-    ocl-icd-libopencl1 openmpi-bin pkgconf python3-venv spirv-tools
+    libopenmpi-dev ocl-icd-libopencl1 openmpi-bin pkgconf python3-venv spirv-tools
   )
   ;;
 bench) packages=(gcc libopenblas-dev) ;;
-lint) packages=(clang-format-22 clang-tidy-22 git python3-venv) ;;
+lint) packages=(clang-format-22 clang-tidy-22 git libopenmpi-dev python3-venv) ;;
 *)
   echo "usage: $0 build|check|bench|lint" >&2
   exit 2

@@ -38,6 +38,10 @@ def loose_flags(file: Path) -> list[str]:
     flags = ["-Wall", *(f"-I{folder}" for folder in header_folders(file))]
     if file.suffix == ".c" and file.is_relative_to(ROOT / "test"):
         flags += ["-fopenmp", "-D_GNU_SOURCE="]
+    if "<mpi.h>" in file.read_text():
+        flags += [
+            f"-isystem{path}" for path in output("mpicc", "--showme:incdirs").split()
+        ]
     if file.suffix == ".c" and file.parts[len(ROOT.parts)] in ("runtime", "test"):
         flags.append("-std=gnu23")
     if file.suffix == ".cpp":

@@ -31,10 +31,14 @@ LogicalResult nu::emitRefusal(const Remark &error) {
 
 LogicalResult nu::optimizeRegions(Operation *root,
                                   const OptimizePassOptions &options) {
-  Machine machine{options.vectorBytes,      options.vectorRegisters,
-                  options.hasMaskedAccess,  options.l1Bytes,
-                  options.l2Bytes,          options.hasDevice,
-                  options.hasDeviceLibrary, options.hasRanks};
+  Machine machine{.vectorBytes = options.vectorBytes,
+                  .vectorRegisters = options.vectorRegisters,
+                  .hasMaskedAccess = options.hasMaskedAccess,
+                  .l1Bytes = options.l1Bytes,
+                  .l2Bytes = options.l2Bytes,
+                  .hasDevice = options.hasDevice,
+                  .hasDeviceLibrary = options.hasDeviceLibrary,
+                  .hasRanks = options.hasRanks};
   if (failed(verifyMachine(machine, root->getLoc())))
     return failure();
   auto isRefused = [](const Refusal &refusal) {
