@@ -1,4 +1,5 @@
 nu_library(NuFrontend
+  ApplyDirectives.cpp
   Attempt.cpp
   Bailouts.cpp
   Candidate.cpp
@@ -50,12 +51,14 @@ nu_library(NuFrontend
   LoopInliner.cpp
   Messenger.cpp
   NestModule.cpp
+  OpenMP/Adjacency.cpp
   OpenMP/Names.cpp
   OpenMP/Regions.cpp
   OpenMP/Shares.cpp
   OpenMP/Uncollapse.cpp
   OpenMP/WholeLoops.cpp
   OptimizeLoops.cpp
+  OptimizeWhole.cpp
   Preamble.cpp
   PreparedFunction.cpp
   PrintAnalysis.cpp

@@ -76,12 +76,15 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
     exportLoops(module, std::exchange(functions, {}), analyses,
                 nests.getModule(), options.exporter, report);
   bool needsRuntime = false;
+  Summaries summaries(module, analyses, options.hasSummaries);
   // Directives inside a region are about each thread's share.
   if (marked.empty() && !options.hasDevice && !options.exporter &&
       (options.isAutomatic || hasFiles)) {
-    optimizeWholeLoops(module, [&](Function &whole) {
+    auto mayWait = std::bind_front(&Summaries::mayKnow, &summaries);
+    optimizeWholeLoops(module, mayWait, [&](Function &whole) {
       PreparedFunction prepared(whole, analyses, /*dropsProbes=*/false,
                                 Reshaping::ForHost);
+      prepared.summaries = &summaries;
       bool isTaken = optimizeWhole(prepared, nests, report, replay, options);
       if (isTaken)
         prepared.replaceOriginal();
@@ -91,7 +94,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
     });
   }
   Dialog dialog(options, report, nests.getContext());
-  Summaries summaries(module, analyses, options.hasSummaries);
+
   SmallVector<std::unique_ptr<PreparedFunction>> improved;
   for (Function *function : functions) {
     if (std::optional<StringRef> reason = findAutomaticObstacle(*function);
@@ -126,6 +129,10 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   needsRuntime |= !improved.empty() && !options.exporter;
   improved.clear();
   eraseMarkers(module);
+  // Attempts that were given up are to leave no trace.
+  for (Function &function : make_early_inc_range(module))
+    if (function.isIntrinsic() && function.use_empty())
+      function.eraseFromParent();
   if (!options.exporter)
     nests.linkInto(module);
   eraseUnusedComplexParts(module);

@@ -9,6 +9,7 @@
 #include "LoopInliner.h"
 #include "OpenMP/OpenMP.h"
 #include "OpenMP/Regions.h"
+#include "OpenMP/WholeLoops.h"
 #include "Probes.h"
 #include "Reshape.h"
 #include "Tidy.h"
@@ -158,6 +159,11 @@ PreparedFunction::PreparedFunction(Function &original,
   reuseFields(copy, aliases);
   simplify(copy, manager);
   removeUnreachableDefaults(copy);
+  bool isWhole = original.getName().contains(wholeSuffix);
+  if (isWhole && reuseBounds(copy, aliases))
+    simplify(copy, manager);
+  if (isWhole && requireWork(copy, aliases))
+    simplify(copy, manager);
   if (reshaping != Reshaping::None) {
     manager.invalidate(copy, PreservedAnalyses::none());
     bool isChanged = unrollShortLoops(copy, manager);
@@ -168,7 +174,7 @@ PreparedFunction::PreparedFunction(Function &original,
       simplify(copy, manager);
   }
   normalizeLoops();
-  if (isOnTeam || original.getName().contains(wholeSuffix))
+  if (isOnTeam || isWhole)
     nameCounters(loops);
   recomputeDominance();
   markTemporaries(loops, dominators);

@@ -51,9 +51,17 @@ void Report::show(DiagnosticSeverity severity, const Remark &remark) {
 }
 
 SmallVector<Remark> Report::getRemarks() const {
+  // A region that runs fused with others says nothing of its own loop.
+  DenseSet<mlir::Location> fused;
+  for (const Fate &fate : fates)
+    if (fate.isWhole)
+      fused.insert_range(map_range(fate.remarks, std::mem_fn(&Remark::loc)));
   SmallVector<Remark> remarks;
   for (const Fate &fate : fates)
-    remarks.append(fate.remarks);
+    copy_if(fate.remarks, std::back_inserter(remarks),
+            [&](const Remark &remark) {
+              return fate.isOptimized || !fused.contains(remark.loc);
+            });
   return remarks;
 }
 

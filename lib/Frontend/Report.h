@@ -41,6 +41,8 @@ struct Fate {
   StringRef advice;
   /// Its dependences in SVG, if they were drawn.
   std::string picture;
+  /// Whether it was scheduled without its OpenMP directives.
+  bool isWhole = false;
 };
 
 /// What the user is told about a module.

@@ -51,6 +51,34 @@ static uint64_t findPace(const Value *value, const Loop &loop,
   return known[inst] = pace;
 }
 
+static uint64_t findPaceOf(const Value *value, const Loop &loop) {
+  DenseMap<const Value *, uint64_t> known;
+  return findPace(value, loop, known);
+}
+
+/// Whether `store` feeds a load of a neighbouring cell in a later iteration.
+static bool feedsRecurrence(const Instruction &store, const Loop &loop) {
+  if (!isa<StoreInst>(store))
+    return false;
+  const Value *cell = getLoadStorePointerOperand(&store);
+  SetVector<const Value *> sources;
+  sources.insert(store.getOperand(0));
+  for (size_t next = 0; next < sources.size(); ++next) {
+    const auto *inst = dyn_cast<Instruction>(sources[next]);
+    if (!inst || !loop.contains(inst))
+      continue;
+    const Value *read = getLoadStorePointerOperand(inst);
+    if (!read)
+      sources.insert_range(inst->operand_values());
+    else if (read != cell &&
+             getUnderlyingObject(read) == getUnderlyingObject(cell) &&
+             findPaceOf(read, loop) ==
+                 inst->getDataLayout().getTypeStoreSize(inst->getType()))
+      return true;
+  }
+  return false;
+}
+
 Survey survey(const Loop &nest, const LoopInfo &loops) {
   size_t size = 0;
   bool hasChains = false, gathers = false;
@@ -77,6 +105,8 @@ Survey survey(const Loop &nest, const LoopInfo &loops) {
       uint64_t bytes =
           inst.getDataLayout().getTypeStoreSize(getLoadStoreType(&inst));
       ++moving;
+      hasChains |= inner != &nest && size <= maxReorderedSize &&
+                   feedsRecurrence(inst, *inner);
       gathers |= steps[0] == irregularPace;
       repeated += is_contained(steps, 0U);
       across += steps[0] > maxRecordBytes && is_contained(steps, bytes);

@@ -11,7 +11,8 @@ namespace llvm::nu {
 struct Survey {
   size_t size = 0;
   /// Whether the nest is small, and comes back to cells, walks across rows or
-  /// sums along them. Tiles or another order may then gain more than lanes.
+  /// has chains along them. Tiles or another order may then gain more than
+  /// lanes.
   bool wantsReordering = false;
   /// Whether an innermost loop takes single fields of records that are too long
   /// for the model's vectors.

@@ -81,13 +81,21 @@ Outcome Replay::optimize(RegionOp region, const NestPlace &place,
   return outcome;
 }
 
-void Replay::retract(const NestPlace &place) {
+void Replay::takeSideBySide(const NestPlace &place) {
+  const NestSchedule *wanted = find(place);
+  used.insert(wanted);
+  taken.emplace_back(wanted ? *wanted : describe(place)).isSideBySide = true;
+}
+
+NestSchedule Replay::retract(const NestPlace &place) {
   NestSchedule wanted = describe(place);
   auto found =
       llvm::find_if(llvm::reverse(taken), [&](const NestSchedule &nest) {
         return nest.line == wanted.line && nest.column == wanted.column;
       });
+  NestSchedule retracted = std::move(*found);
   taken.erase(std::prev(found.base()));
+  return retracted;
 }
 
 bool Replay::isForSource(const NestSchedule &nest) const {

@@ -13,6 +13,7 @@ using namespace mlir::nu;
 constexpr unsigned formatVersion = 1;
 constexpr StringLiteral magic = "nu-schedule";
 constexpr StringLiteral smallSizesLine = "small sizes: as written";
+constexpr StringLiteral sideBySideLine = "iterations: side by side";
 constexpr StringLiteral probePrefix = "probe number ";
 /// Far beyond any schedule that the budget of the analysis lets through.
 constexpr size_t maxSteps = 10000;
@@ -59,6 +60,8 @@ static Refusal parseSteps(StringRef line, Location loc, NestSchedule &nest) {
   for (StringRef text : llvm::split(line, ';')) {
     if (text.trim() == smallSizesLine) {
       nest.skipsSmallSizes = true;
+    } else if (text.trim() == sideBySideLine) {
+      nest.isSideBySide = true;
     } else if (StringRef number = text.trim();
                number.consume_front(probePrefix)) {
       if (number.getAsInteger(10, nest.probe.emplace()))
@@ -72,6 +75,9 @@ static Refusal parseSteps(StringRef line, Location loc, NestSchedule &nest) {
         return refusal;
     }
   }
+  if (nest.isSideBySide && (nest.nests > 1 || !nest.steps.empty()))
+    return Remark{loc, llvm::formatv("'{0}' is for one nest without steps",
+                                     sideBySideLine)};
   return std::nullopt;
 }
 
@@ -137,6 +143,8 @@ void ScheduleFile::print(raw_ostream &stream) const {
            << nest.getPlace() << '\n';
     if (nest.skipsSmallSizes)
       stream << "  " << smallSizesLine << '\n';
+    if (nest.isSideBySide)
+      stream << "  " << sideBySideLine << '\n';
     if (nest.probe)
       stream << "  " << probePrefix << *nest.probe << '\n';
     for (const Step &step : nest.steps)

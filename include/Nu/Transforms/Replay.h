@@ -31,8 +31,14 @@ public:
   Outcome optimize(RegionOp region, const NestPlace &place, unsigned nests,
                    OptimizeOptions options);
 
+  /// Notes that the iterations of the loop at `place` run side by side.
+  void takeSideBySide(const NestPlace &place);
+
   /// Forgets the schedule that `optimize` chose at `place`, which is not used.
-  void retract(const NestPlace &place);
+  NestSchedule retract(const NestPlace &place);
+  void restore(NestSchedule retracted) {
+    taken.push_back(std::move(retracted));
+  }
 
   /// Refuses a schedule for this source that has found no nest.
   Refusal checkAllUsed() const;

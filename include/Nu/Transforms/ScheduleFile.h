@@ -17,6 +17,9 @@ struct NestSchedule {
   unsigned nests = 1;
   /// Whether sizes that are too small to gain are left to the original.
   bool skipsSmallSizes = false;
+  /// Whether the loop is to skip the model, and only have its iterations tested
+  /// for independence. It then has no steps.
+  bool isSideBySide = false;
   SmallVector<Step> steps;
   /// The number under which `--nu-tune` is measuring it.
   std::optional<unsigned> probe;

@@ -6,7 +6,6 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
-#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 namespace llvm::nu::lanes {
 
@@ -51,17 +50,16 @@ const SCEV *protectDivisions(const SCEV *expression,
 }
 
 static Value *expand(const SCEV *expression, Loop &loop,
-                     ScalarEvolution &evolution) {
+                     SCEVExpander &expander) {
   Instruction *end = loop.getLoopPreheader()->getTerminator();
-  SCEVExpander expander(evolution, "");
-  expression = protectDivisions(expression, evolution);
+  expression = protectDivisions(expression, *expander.getSE());
   return expander.isSafeToExpandAt(expression, end)
              ? expander.expandCodeFor(expression, nullptr, end)
              : nullptr;
 }
 
-Value *emitTripCount(Loop &loop, ScalarEvolution &evolution,
-                     AAResults &aliases) {
+Value *emitTripCount(Loop &loop, SCEVExpander &expander, AAResults &aliases) {
+  ScalarEvolution &evolution = *expander.getSE();
   BasicBlock *header = loop.getHeader();
   auto *branch = dyn_cast<BranchInst>(header->getTerminator());
   if (!branch || !loop.isLoopExiting(header) ||
@@ -85,7 +83,7 @@ Value *emitTripCount(Loop &loop, ScalarEvolution &evolution,
   if (isa<SCEVCouldNotCompute>(count) ||
       evolution.getTypeSizeInBits(count->getType()) > 64)
     return nullptr;
-  return expand(evolution.getNoopOrZeroExtend(count, wide), loop, evolution);
+  return expand(evolution.getNoopOrZeroExtend(count, wide), loop, expander);
 }
 
 Value *Induction::emit(IRBuilder<> &builder, Value *start, Value *step,
@@ -116,7 +114,8 @@ bool reachesAddress(Value &value) {
 }
 
 static std::optional<Induction> findInduction(Instruction &inst, Loop &loop,
-                                              ScalarEvolution &evolution) {
+                                              SCEVExpander &expander) {
+  ScalarEvolution &evolution = *expander.getSE();
   if (!evolution.isSCEVable(inst.getType()) ||
       evolution.getTypeSizeInBits(inst.getType()) > 64)
     return std::nullopt;
@@ -127,7 +126,7 @@ static std::optional<Induction> findInduction(Instruction &inst, Loop &loop,
     if (term->getType()->isIntegerTy())
       term = evolution.getNoopOrSignExtend(term,
                                            Type::getInt64Ty(inst.getContext()));
-    return expand(term, loop, evolution);
+    return expand(term, loop, expander);
   };
   Induction induction{&inst, expandWide(recurrence->getStart()),
                       expandWide(recurrence->getStepRecurrence(evolution))};
@@ -156,9 +155,26 @@ static void requireNoWrap(Induction &induction, Counting &counting,
   counting.count = builder.CreateSelect(fits, count, builder.getInt64(0));
 }
 
-std::optional<Counting> emitCounting(Loop &loop, ScalarEvolution &evolution,
-                                     AAResults &aliases) {
-  Counting counting{emitTripCount(loop, evolution, aliases)};
+CountingDraft::CountingDraft(Loop &loop, LoopInfo &loops,
+                             DominatorTree &dominators,
+                             TargetLibraryInfo &library)
+    : loop(loop), assumptions(*loop.getHeader()->getParent()),
+      evolution(*loop.getHeader()->getParent(), library, assumptions,
+                dominators, loops),
+      expander(evolution, ""),
+      lastOld(loop.getLoopPreheader()->getTerminator()->getPrevNode()) {}
+
+CountingDraft::~CountingDraft() {
+  if (isKept)
+    return;
+  SCEVExpanderCleaner(expander).cleanup();
+  Instruction *end = loop.getLoopPreheader()->getTerminator();
+  while (end->getPrevNode() != lastOld)
+    end->getPrevNode()->eraseFromParent();
+}
+
+std::optional<Counting> CountingDraft::emit(AAResults &aliases) {
+  Counting counting{emitTripCount(loop, expander, aliases)};
   if (!counting.count)
     return std::nullopt;
   if (auto *known = dyn_cast<ConstantInt>(counting.count))
@@ -178,7 +194,7 @@ std::optional<Counting> emitCounting(Loop &loop, ScalarEvolution &evolution,
           reachesAddress(inst);
       if (!isVariable && !isSubscript)
         continue;
-      if (auto induction = findInduction(inst, loop, evolution)) {
+      if (auto induction = findInduction(inst, loop, expander)) {
         if (isSubscript)
           requireNoWrap(*induction, counting, builder);
         counting.inductions.push_back(*induction);
@@ -192,6 +208,18 @@ std::optional<Counting> emitCounting(Loop &loop, ScalarEvolution &evolution,
     }
   }
   return counting;
+}
+
+void keepCounting(Loop &loop, Counting &counting, function_ref<void()> change) {
+  SmallPtrSet<PHINode *, 8> known(from_range,
+                                  make_pointer_range(loop.getHeader()->phis()));
+  change();
+  // `SCEVExpander` adds only those that go from zero in steps of one.
+  IRBuilder<> builder(loop.getHeader()->getContext());
+  for (PHINode &phi : loop.getHeader()->phis())
+    if (!known.contains(&phi))
+      counting.inductions.push_back(
+          {&phi, builder.getInt64(0), builder.getInt64(1)});
 }
 
 } // namespace llvm::nu::lanes

@@ -1,5 +1,4 @@
-//===- IndependentLoop.cpp - Threads and lanes for loops that are past the model
-//===//
+//===- IndependentLoop.cpp - Threads and lanes without the model ----------===//
 
 #include "IndependentLoop.h"
 
@@ -160,22 +159,21 @@ static bool canRepeatLast(const LaneModel &model) {
          model.ordered.empty();
 }
 
-static std::optional<LanePlan> choose(const LaneModel &model,
-                                      const Conflicts &conflicts,
-                                      const LaneCost &cost, bool isInner,
-                                      const mlir::nu::Machine &machine) {
+static std::optional<LanePlan>
+choose(const LaneModel &model, const Conflicts &conflicts, const LaneCost &cost,
+       bool isInner, bool isForced, const mlir::nu::Machine &machine) {
   // An inner loop is often short, and has its tests and its scalar end each
   // time.
   double overhead = 0;
   if (isInner && !conflicts.tests.empty() && !conflicts.probesMemory)
     overhead = (conflicts.getEffort() + 8 * cost.scalar) / usualRow;
-  bool hasLanes = forcesLanes ||
-                  cost.inLanes + overhead < maxTimeShare * cost.withInnerLanes;
+  bool hasLanes =
+      isForced || cost.inLanes + overhead < maxTimeShare * cost.withInnerLanes;
   bool hasThreads = machine.hasThreads && !conflicts.usesPromise &&
                     model.ordered.empty() && model.exits.empty() &&
                     conflicts.fenced.empty() &&
                     (hasLanes || !model.has(Array::Scratch));
-  if (!hasThreads && (!hasLanes || (cost.isPlain && !forcesLanes)))
+  if (!hasThreads && (!hasLanes || (cost.isPlain && !isForced)))
     return std::nullopt;
   return LanePlan{model,
                   conflicts,
@@ -205,7 +203,7 @@ static void finish(Piece &piece, StringRef name, int64_t vectorBytes) {
 
 std::optional<Obstacle>
 optimizeIndependentLoop(PreparedFunction &function, Loop &loop,
-                        const mlir::nu::Machine &machine, bool needsLanes,
+                        const mlir::nu::Machine &machine, LaneRequest request,
                         function_ref<void(const LaneChoice &)> announce) {
   SmallPtrSet<BasicBlock *, 8> rare = findRareBlocks(loop);
   function.bailouts.restore();
@@ -214,14 +212,10 @@ optimizeIndependentLoop(PreparedFunction &function, Loop &loop,
     return obstacle;
   TargetLibraryInfo &library =
       function.manager.getResult<TargetLibraryAnalysis>(function.original);
-  std::optional<Counting> counting;
-  {
-    function.dominators.recalculate(function.copy);
-    AssumptionCache assumptions(function.copy);
-    ScalarEvolution evolution(function.copy, library, assumptions,
-                              function.dominators, function.loops);
-    counting = emitCounting(loop, evolution, function.aliases);
-  }
+  function.dominators.recalculate(function.copy);
+  std::optional<CountingDraft> draft(std::in_place, loop, function.loops,
+                                     function.dominators, library);
+  std::optional<Counting> counting = draft->emit(function.aliases);
   if (!counting)
     return explainUnknownCount(loop);
   if (counting->limit < minCount)
@@ -249,20 +243,26 @@ optimizeIndependentLoop(PreparedFunction &function, Loop &loop,
   LaneCost cost = estimateCost(model, bundles, machine);
   if (!conflicts)
     return explainConflict();
+  bool isInner = !loop.isOutermost() && !isWorksharing(loop);
   std::optional<LanePlan> plan =
-      choose(model, *conflicts, cost,
-             !loop.isOutermost() && !isWorksharing(loop), machine);
-
-  if (!plan || (needsLanes && plan->width == 1))
+      choose(model, *conflicts, cost, isInner, forcesLanes, machine);
+  if (!plan && request == LaneRequest::Given)
+    plan.emplace(
+        *choose(model, *conflicts, cost, isInner, /*isForced=*/true, machine));
+  if (!plan || (request == LaneRequest::GainInLanes && plan->width == 1))
     return explainNoGain();
 
+  draft->keep();
+  draft.reset();
   if (const DILocation *start = findUserLocation(loop.getStartLoc()))
     plan->place = formatv("{0}:{1}:{2}", start->getFilename(), start->getLine(),
                           start->getColumn());
   bool hasScratch = model.has(Array::Scratch);
   function.recomputeDominance();
-  announce({describe(loop, *plan),
-            plan->width == 1 || (hasScratch && machine.hasThreads)});
+  keepCounting(loop, *counting, [&] {
+    announce({describe(loop, *plan),
+              plan->width == 1 || (hasScratch && machine.hasThreads)});
+  });
   function.bailouts.restore();
   for (Instruction *store : reverse(conflicts->deferred))
     store->moveBefore(model.loop.getLoopLatch()

@@ -1,5 +1,4 @@
-//===- IndependentLoop.h - Threads and lanes for loops that are past the model
-//===//
+//===- IndependentLoop.h - Threads and lanes without the model ------------===//
 //
 // The polyhedral model needs a nest that it can raise, within isl's budget. A
 // loop of a thousand branchy lines is beyond it, but has a simple best order:
@@ -26,12 +25,20 @@ struct LaneChoice {
   bool leavesInnerLoops;
 };
 
-/// Puts a faster piece in front of `loop`, and has the loop do
-/// what that leaves. With `needsLanes`, threads alone will not do. Calls
-/// `announce` first, which may optimise the inner loops.
+enum class LaneRequest : uint8_t {
+  /// Lanes, threads or both, if they gain.
+  AnyGain,
+  /// Threads alone will not do.
+  GainInLanes,
+  /// As the first, but lanes if nothing seems to gain.
+  Given
+};
+
+/// Puts a faster piece in front of `loop`, and has the loop do what that
+/// leaves. Calls `announce` first, which may optimise the inner loops.
 std::optional<Obstacle>
 optimizeIndependentLoop(PreparedFunction &function, Loop &loop,
-                        const mlir::nu::Machine &machine, bool needsLanes,
+                        const mlir::nu::Machine &machine, LaneRequest request,
                         function_ref<void(const LaneChoice &)> announce);
 
 /// Whether tests have asked for lanes wherever they are possible.

@@ -73,11 +73,15 @@ bool uncollapse(Loop &loop, FunctionAnalysisManager &manager) {
   std::optional<Collapse> collapse =
       loop.isLoopSimplifyForm() ? findCollapse(loop) : std::nullopt;
   Function &function = *header->getParent();
-  Value *count =
-      collapse ? lanes::emitTripCount(
-                     loop, manager.getResult<ScalarEvolutionAnalysis>(function),
-                     manager.getResult<AAManager>(function))
-               : nullptr;
+  if (!collapse)
+    return false;
+  Value *count = nullptr;
+  {
+    SCEVExpander expander(manager.getResult<ScalarEvolutionAnalysis>(function),
+                          "");
+    count = lanes::emitTripCount(loop, expander,
+                                 manager.getResult<AAManager>(function));
+  }
   if (!count)
     return false;
 

@@ -9,6 +9,7 @@
 #include "Regions.h"
 
 #include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -118,6 +119,7 @@ private:
     return inst && blocks.contains(inst->getParent());
   }
   bool livesInside(const AllocaInst &variable) const;
+  bool isOnlyWay(const Value &input) const;
   void createFunction();
   void copyBlocks();
   void callFirst();
@@ -146,6 +148,26 @@ bool WholeLoop::livesInside(const AllocaInst &variable) const {
           any_of(variable.users(), isFork));
 }
 
+/// Whether `input` is a parameter without aliases, such as Fortran's, of which
+/// the code outside makes no pointer that the blocks could get.
+bool WholeLoop::isOnlyWay(const Value &input) const {
+  auto isHarmless = [&](const User *user) {
+    if (defines(user) || isa<LoadInst>(user))
+      return true;
+    const auto *store = dyn_cast<StoreInst>(user);
+    const Value *record =
+        store ? getUnderlyingObject(store->getPointerOperand()) : nullptr;
+    return isa_and_present<AllocaInst>(record) &&
+           isFortran(*before->getModule()) &&
+           any_of(record->users(), [&](const User *fork) {
+             return isFork(fork) && !defines(fork);
+           });
+  };
+  const auto *parameter = dyn_cast<Argument>(&input);
+  return parameter && parameter->hasNoAliasAttr() &&
+         all_of(input.users(), isHarmless);
+}
+
 void WholeLoop::createFunction() {
   Function &host = *before->getParent();
   for (Instruction &inst : instructions(host)) {
@@ -167,6 +189,9 @@ void WholeLoop::createFunction() {
   for (Attribute attribute : host.getAttributes().getFnAttrs())
     if (isInherited(attribute))
       function->addFnAttr(attribute);
+  for (auto [input, parameter] : zip_first(inputs, function->args()))
+    if (isOnlyWay(*input))
+      parameter.addAttr(Attribute::NoAlias);
   // It gives names and lines, and is dropped before the function is kept.
   function->setSubprogram(host.getSubprogram());
 }
@@ -290,7 +315,75 @@ static void optimizeLoop(Loop &loop, function_ref<bool(Function &)> optimize) {
     optimizeLoop(*inner, optimize);
 }
 
-void optimizeWholeLoops(Module &module,
+/// Offers the code from `first` to `last`, which has no branches.
+static void optimizeStretch(Instruction *first, Instruction *last,
+                            function_ref<bool(Function &)> optimize) {
+  BasicBlock *before = first->getParent();
+  SmallVector<BasicBlock *> blocks{before->splitBasicBlock(first)};
+  BasicBlock *after = last->getParent()->splitBasicBlock(last->getNextNode());
+  while (blocks.back() != last->getParent())
+    blocks.push_back(blocks.back()->getSingleSuccessor());
+  WholeLoop(before, blocks, after).tryWith(optimize);
+}
+
+/// The instruction after `inst`, unless control branches or joins there.
+static Instruction *getNextInLine(Instruction &inst) {
+  if (!inst.isTerminator())
+    return inst.getNextNode();
+  BasicBlock *next = inst.getParent()->getSingleSuccessor();
+  return next && next->getSinglePredecessor() ? &next->front() : nullptr;
+}
+
+/// Whether the region of `fork` is a short loop and no more. Longer ones gain
+/// little from being fused, and take long to model.
+static bool isSweep(const CallInst &fork) {
+  constexpr size_t maxSweepSize = 400;
+  const auto *region = dyn_cast<Function>(fork.getArgOperand(regionOperand));
+  size_t size = 0, shares = 0;
+  bool reduces = false;
+  for (SmallVector<const Function *> parts{region}; !parts.empty();)
+    for (const Instruction &inst : instructions(parts.pop_back_val())) {
+      const auto *call = dyn_cast<CallInst>(&inst);
+      if (call && call->getCalledFunction() &&
+          isRegion(*call->getCalledFunction()))
+        parts.push_back(call->getCalledFunction());
+      ++size;
+      shares += dealsShares(inst);
+      reduces |= calls(&inst, "__kmpc_reduce");
+    }
+  return size <= maxSweepSize && shares == 1 && !reduces &&
+         !fork.hasMetadata(behindTag);
+}
+
+/// The last of the sweeps that follow `first` with nothing in their way.
+static CallInst *findLastSweep(CallInst &first,
+                               function_ref<bool(CallBase &)> mayWait) {
+  constexpr size_t maxSweeps = 8;
+  CallInst *last = &first;
+  size_t count = 1;
+  for (Instruction *inst = first.getNextNode(); inst && count < maxSweeps;
+       inst = getNextInLine(*inst)) {
+    auto *call = dyn_cast<CallInst>(inst);
+    if (isFork(inst) && isSweep(*call)) {
+      last = call;
+      ++count;
+    } else if (isa<AllocaInst>(inst) ||
+               (call && !isa<IntrinsicInst>(call) &&
+                !calls(call, "__kmpc_global_thread_num") && !mayWait(*call))) {
+      break;
+    }
+  }
+  return last;
+}
+
+/// flang fills a record of captures in the block of a fork.
+static Instruction *findStart(CallInst &fork) {
+  return isFortran(*fork.getModule())
+             ? &*fork.getParent()->getFirstNonPHIOrDbgOrAlloca()
+             : &fork;
+}
+
+void optimizeWholeLoops(Module &module, function_ref<bool(CallBase &)> mayWait,
                         function_ref<bool(Function &)> optimize) {
   if (!module.getFunction("__kmpc_fork_call"))
     return;
@@ -305,15 +398,18 @@ void optimizeWholeLoops(Module &module,
     });
     SmallVector<CallInst *> forks;
     for (Instruction &inst : instructions(function))
-      if (isFork(&inst) && holdsTimeLoop(cast<CallInst>(inst)) && !hasClauses)
+      if (isFork(&inst) && !hasClauses)
         forks.push_back(cast<CallInst>(&inst));
     for (Loop *nest : loops)
       optimizeLoop(*nest, optimize);
-    for (CallInst *fork : forks) {
-      BasicBlock *before = fork->getParent(),
-                 *block = before->splitBasicBlock(fork);
-      WholeLoop(before, block, block->splitBasicBlock(fork->getNextNode()))
-          .tryWith(optimize);
+    for (ArrayRef<CallInst *> rest = forks; !rest.empty();
+         rest = rest.drop_front()) {
+      CallInst *first = rest.front();
+      CallInst *last = isSweep(*first) ? findLastSweep(*first, mayWait) : first;
+      if (last != first || holdsTimeLoop(*first))
+        optimizeStretch(findStart(*first), last, optimize);
+      if (is_contained(rest, last))
+        rest = rest.drop_until([&](CallInst *fork) { return fork == last; });
     }
   }
 }
