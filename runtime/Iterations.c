@@ -85,8 +85,19 @@ static void keepClear(Touch *touch, const Touch *other) {
     touch->reach = min(touch->reach, other->low - touch->high + 1);
 }
 
-static bool holds(const TouchTest *test, Touch *touches, int64_t window) {
+/// Whether a probe would commit many pages between those that the loop writes.
+static bool isSparse(const Touch *touch, int64_t count) {
+  enum { MaxGap = 4096 };
+  int64_t stride = magnitude(touch->stride);
+  return stride >
+         2 * (touch->high - touch->low - stride * (count - 1)) + MaxGap;
+}
+
+static bool holds(const TouchTest *test, Touch *touches, int64_t count,
+                  int64_t window) {
   Touch *first = &touches[test->first], *second = &touches[test->second];
+  if (test->kind == Writable && isSparse(first, count))
+    return false;
   if (test->kind == Readable || test->kind == Writable)
     return canAccess(first->low, first->high, test->kind == Writable);
   keepClear(first, second);
@@ -103,7 +114,7 @@ __nu_are_independent(Touch *touches, int64_t touchCount, const TouchTest *tests,
     if (!measure(&touches[at], count))
       return false;
   for (int64_t at = 0; at < testCount; ++at)
-    if (!holds(&tests[at], touches, window))
+    if (!holds(&tests[at], touches, count, window))
       return false;
   return true;
 }

@@ -134,7 +134,7 @@ class Runner:
             variables["NU_DEVICE"] = f"{self.target}:all"
         output = self.execute(program, size, "0", **variables)
         runs = [(float(s), float(b)) for s, b in KERNELS.findall(output)]
-        result = re.search(r"^(\S+) ([0-9a-f]{16})$", output, re.MULTILINE)
+        result = re.search(r"^(\S+) ([0-9a-f]{16})\b", output, re.MULTILINE)
         if not runs or not result:
             raise ProgramError(f"{program} printed no result")
         kernels, moved = min(runs)

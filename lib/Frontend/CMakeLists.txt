@@ -55,6 +55,7 @@ nu_library(NuFrontend
   OpenMP/Names.cpp
   OpenMP/Regions.cpp
   OpenMP/Shares.cpp
+  OpenMP/ThreadValues.cpp
   OpenMP/Uncollapse.cpp
   OpenMP/WholeLoops.cpp
   OptimizeLoops.cpp

@@ -75,6 +75,13 @@ bool isErrno(const Value *pointer) {
   return call && call->getCalledOperand()->getName() == "__errno_location";
 }
 
+bool usesThreadLocal(const Instruction &inst) {
+  return any_of(inst.operand_values(), [](const Value *operand) {
+    return isa<Constant>(operand) &&
+           cast<Constant>(operand)->isThreadDependent();
+  });
+}
+
 SmallVector<Instruction *> findClobbers(LoadInst &load,
                                         ArrayRef<BasicBlock *> blocks,
                                         AAResults &aliases) {

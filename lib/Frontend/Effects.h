@@ -27,6 +27,9 @@ bool isHarmless(const Instruction &inst);
 /// Whether `pointer` is the address of `errno`.
 bool isErrno(const Value *pointer);
 
+/// Whether `inst` names a thread-local variable.
+bool usesThreadLocal(const Instruction &inst);
+
 /// The instructions in `blocks` that may overwrite what `load` reads.
 SmallVector<Instruction *>
 findClobbers(LoadInst &load, ArrayRef<BasicBlock *> blocks, AAResults &aliases);

@@ -12,8 +12,8 @@
 // On a torus the first and last rank are neighbours too.
 // CHECK: rows: [[#mul(2,P)]]
 // CHECK: rows: [[#mul(2,P-1)]]
-// A pivot's row goes to the other ranks, at most twice.
-// CHECK: within two rows for each pivot and rank: 1
+// A pivot's row goes to the other ranks, and now and then rows move for balance.
+// CHECK: within three rows for each pivot and rank: 1
 // Each of P ranks gets the others' parts once, in log P rounds and not P - 1.
 // CHECK: an all-gather: [[#P-1]] copies, in [[GATHERS]] messages
 
@@ -125,8 +125,8 @@ int main(int count, char **arguments) {
   int ranks = atoi(getenv("OMPI_COMM_WORLD_SIZE"));
   resetCounters();
   findPaths(rows, columns, a);
-  printf("within two rows for each pivot and rank: %d\n",
-         nu_counter(NuBytesBetweenRanks) <= 2 * rows * rowBytes * (ranks - 1));
+  printf("within three rows for each pivot and rank: %d\n",
+         nu_counter(NuBytesBetweenRanks) <= 3 * rows * rowBytes * (ranks - 1));
 
   enum { Bodies = 3072 };
   a = nu_buffer_data(nu_buffer_create(Bodies * sizeof(double)));

@@ -141,6 +141,8 @@ class Body:
                 "default: k++;\n}"
             ),
             lambda: f"if ({self.condition()}) {{\n{first}goto done;\n}}",
+            # Arms this short run without a test, even with no lane.
+            lambda: f"if ({self.condition()}) x = x / (2 + x * x); else x = y / 3;",
         )
 
     def scatter(self):

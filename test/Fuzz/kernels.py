@@ -66,9 +66,10 @@ def make_program(seed):
     writer = KernelWriter(Random(seed))
     program = as_program(seed, [writer.loop()], is_sized=True)
     body = []
+    inside = "".join(line for line in program.body if line.startswith("    "))
     for line in program.body:
         if loop := LOOP.match(line):
-            directives = writer.get_directives(loop[1], "".join(program.body))
+            directives = writer.get_directives(loop[1], inside)
             body += [PRAGMA + text for text in directives]
         body.append(line)
     return replace(program, body=tuple(body))

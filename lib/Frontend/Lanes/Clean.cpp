@@ -232,23 +232,32 @@ void hoistInvariants(Loop &loop, Analyses &analyses) {
   Instruction *end = loop.getLoopPreheader()->getTerminator();
   LoopBlocksRPO order(&loop);
   order.perform(&analyses.loops);
-  bool mayHaveLeft = false;
+  bool mayHaveLeft = false, mayHaveStored = false;
+  // Values that even the first iteration might not see, until the guard has
+  // run.
+  DenseSet<Value *> unsure;
   for (BasicBlock *block : order) {
     bool isAlwaysRun =
         analyses.dominators.dominates(block, loop.getLoopLatch());
     for (Instruction &inst : make_early_inc_range(*block)) {
       mayHaveLeft |= Piece::isExit(inst);
+      mayHaveStored |= isa<StoreInst>(inst);
       auto *load = dyn_cast<LoadInst>(&inst);
       if (inst.isTerminator() || isa<PHINode>(inst) ||
           inst.mayHaveSideEffects() || (!load && inst.mayReadFromMemory()) ||
           !loop.hasLoopInvariantOperands(&inst))
         continue;
-      bool isCertain = isAlwaysRun && !mayHaveLeft;
+      bool isUnsure = any_of(inst.operand_values(), [&](Value *operand) {
+        return unsure.contains(operand);
+      });
+      bool isCertain = isAlwaysRun && !mayHaveLeft && !isUnsure;
       if (!isCertain && !isSafeToSpeculativelyExecute(&inst))
         continue;
       Instruction *hoisted = load ? prepareLoad(*load, loop, analyses) : &inst;
       if (!hoisted)
         continue;
+      if (isUnsure || (hoisted != &inst && mayHaveStored))
+        unsure.insert(hoisted);
       if (!isCertain)
         hoisted->dropUBImplyingAttrsAndMetadata({LLVMContext::MD_tbaa});
       hoisted->moveBefore(end->getIterator());

@@ -23,6 +23,11 @@ private:
   bool findUndone();
   bool tryToDefer(unsigned footprint, const Access &store);
   bool checkSpeculation();
+  bool isPromised(const Footprint &footprint) const {
+    return all_of(footprint.accesses, [&](const Access *access) {
+      return model.promise.covers(*access);
+    });
+  }
   const Array &getArray(const Footprint &footprint) const {
     return model.arrays.find(footprint.base)->second;
   }
@@ -103,11 +108,7 @@ bool ConflictFinder::addTest(unsigned first, unsigned second) {
           std::abs(lhs.model->getConstantStride().value_or(0)))
     return true;
   // Memory that one of them shares with the team is shared by both.
-  auto isPromised = [&](const Footprint &footprint) {
-    return all_of(footprint.accesses, [&](const Access *access) {
-      return model.promise.covers(*access);
-    });
-  };
+
   if (areShared && (isPromised(lhs) || isPromised(rhs)))
     return conflicts.usesPromise = true;
 
@@ -200,7 +201,9 @@ bool ConflictFinder::findUndone() {
 bool ConflictFinder::checkSpeculation() {
   if (model.exits.empty())
     return true;
-  if (model.promise.kind != Promise::None)
+  if (model.promise.kind != Promise::None &&
+      all_of(conflicts.footprints,
+             std::bind_front(&ConflictFinder::isPromised, this)))
     return conflicts.usesPromise = true;
   size_t end = findEnd(model.exits);
   auto isAhead = [&](Instruction &inst) {
@@ -215,11 +218,20 @@ bool ConflictFinder::checkSpeculation() {
           !findLastIteration(*inner, model.loop, model.analyses.evolution))
         return false;
   }
+  auto isCertainWrite = [&](const Access *access) {
+    BasicBlock *block = access->inst->getParent();
+    return access->isWrite() &&
+           model.analyses.dominators.dominates(
+               block, model.analyses.loops.getLoopFor(block)->getLoopLatch());
+  };
   for (auto [index, footprint] : enumerate(conflicts.footprints)) {
     if (none_of(footprint.accesses,
                 [&](const Access *access) { return isAhead(*access->inst); }))
       continue;
-    if (!footprint.model->sweep)
+    // A probe commits the pages, so it is only for those that are written
+    // anyway.
+    if (!footprint.model->sweep ||
+        (footprint.isWritten && none_of(footprint.accesses, isCertainWrite)))
       return false;
     conflicts.probesMemory = true;
     conflicts.tests.push_back(

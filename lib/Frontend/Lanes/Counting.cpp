@@ -199,7 +199,9 @@ std::optional<Counting> CountingDraft::emit(AAResults &aliases) {
           requireNoWrap(*induction, counting, builder);
         counting.inductions.push_back(*induction);
       } else if (isVariable && any_of(inst.users(), [&](User *user) {
-                   return loop.contains(cast<Instruction>(user));
+                   // An early exit sees what the iteration before has left.
+                   return loop.contains(cast<Instruction>(user)) ||
+                          !loop.getExitingBlock();
                  })) {
         counting.carried.push_back(cast<PHINode>(&inst));
       } else {

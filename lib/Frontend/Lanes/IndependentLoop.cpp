@@ -2,6 +2,7 @@
 
 #include "IndependentLoop.h"
 
+#include "../Effects.h"
 #include "../OpenMP/OpenMP.h"
 #include "../SourceNames.h"
 #include "Clean.h"
@@ -13,6 +14,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -43,6 +45,40 @@ static Obstacle explainConflict() {
           "its iterations may depend on each other",
           nullptr,
           "ask for 'parallel': its error names the iterations in the way"};
+}
+
+static bool livesInside(AllocaInst &variable, const Loop &loop) {
+  return variable.isStaticAlloca() && any_of(variable.users(), [&](User *user) {
+           auto *marker = dyn_cast<IntrinsicInst>(user);
+           return marker &&
+                  marker->getIntrinsicID() == Intrinsic::lifetime_start &&
+                  loop.contains(marker);
+         });
+}
+
+/// What in the variables and the common blocks of `loop` a piece cannot take.
+static std::optional<Obstacle>
+findUnfitData(Loop &loop, const SmallPtrSetImpl<BasicBlock *> &rare) {
+  // A piece has them on the stack beside the function's own.
+  constexpr uint64_t maxLocalBytes = 256 << 10;
+  const DataLayout &layout = loop.getHeader()->getDataLayout();
+  for (PHINode &phi : loop.getHeader()->phis())
+    if (phi.getType()->isVectorTy() || phi.getType()->isAggregateType() ||
+        layout.getTypeSizeInBits(phi.getType()) > 64)
+      return Obstacle{{}, "it has an operation or a type that vectors lack"};
+  uint64_t localBytes = 0;
+  for (Instruction &inst : loop.getHeader()->getParent()->getEntryBlock())
+    if (auto *variable = dyn_cast<AllocaInst>(&inst);
+        variable && livesInside(*variable, loop))
+      localBytes += variable->getAllocationSize(layout)->getFixedValue();
+  if (localBytes > maxLocalBytes)
+    return Obstacle{{}, "its local arrays are too large to copy"};
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &inst : *block)
+      if (Value *pointer = getLoadStorePointerOperand(&inst);
+          pointer && isErrno(pointer) && !rare.contains(block))
+        return Obstacle{inst.getDebugLoc(), "it uses 'errno'"};
+  return std::nullopt;
 }
 
 /// What can be seen in a moment. This keeps time loops from being copied and
@@ -86,16 +122,7 @@ findPlainObstacle(Loop &loop, const SmallPtrSetImpl<BasicBlock *> &rare) {
   };
   if (!loop.isInnermost() && none_of(moving, isSpread))
     return explainConflict();
-  return std::nullopt;
-}
-
-static bool livesInside(AllocaInst &variable, const Loop &loop) {
-  return variable.isStaticAlloca() && any_of(variable.users(), [&](User *user) {
-           auto *marker = dyn_cast<IntrinsicInst>(user);
-           return marker &&
-                  marker->getIntrinsicID() == Intrinsic::lifetime_start &&
-                  loop.contains(marker);
-         });
+  return findUnfitData(loop, rare);
 }
 
 /// What was settled must stay so, in the piece and in the loop that ends it.
@@ -116,13 +143,13 @@ static Promise findPromise(PreparedFunction &function, const Loop &loop,
   else
     return promise;
   SmallVector<const Value *> sources{piece.get(Piece::State)};
-  if (promise.kind == Promise::Team) {
-    DenseSet<const Value *> own =
-        findThreadValues(function.copy, function.original);
-    for (auto [position, input] : enumerate(piece.inputs))
-      if (own.contains(input))
-        sources.push_back(piece.function->getArg(Piece::FirstInput + position));
-  }
+  DenseSet<const Value *> own;
+  if (promise.kind == Promise::Team)
+    own = findThreadValues(loop, function.loops, function.original);
+  // The host makes one variable for all the lanes of a `private` clause.
+  for (auto [position, input] : enumerate(piece.inputs))
+    if (own.contains(input) || isa<AllocaInst>(getUnderlyingObject(input)))
+      sources.push_back(piece.function->getArg(Piece::FirstInput + position));
   promise.threadValues = findThreadValues(*piece.function, sources);
   return promise;
 }
@@ -244,11 +271,14 @@ optimizeIndependentLoop(PreparedFunction &function, Loop &loop,
   if (!conflicts)
     return explainConflict();
   bool isInner = !loop.isOutermost() && !isWorksharing(loop);
+  mlir::nu::Machine usable = machine;
+  usable.hasThreads &= counting->carried.empty() &&
+                       none_of(instructions(piece.function), usesThreadLocal);
   std::optional<LanePlan> plan =
-      choose(model, *conflicts, cost, isInner, forcesLanes, machine);
+      choose(model, *conflicts, cost, isInner, forcesLanes, usable);
   if (!plan && request == LaneRequest::Given)
     plan.emplace(
-        *choose(model, *conflicts, cost, isInner, /*isForced=*/true, machine));
+        *choose(model, *conflicts, cost, isInner, /*isForced=*/true, usable));
   if (!plan || (request == LaneRequest::GainInLanes && plan->width == 1))
     return explainNoGain();
 

@@ -200,6 +200,7 @@ void Piece::copyBody() {
   }
   for (Instruction &inst : instructions(function)) {
     inst.dropDbgRecords();
+    inst.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
     RemapInstruction(&inst, copies,
                      RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
   }

@@ -36,6 +36,7 @@ public:
   Piece(Loop &loop, const Counting &counting,
         const SmallPtrSetImpl<BasicBlock *> &rare,
         function_ref<bool(AllocaInst &)> isOwn);
+  Piece(const Piece &) = delete;
   ~Piece();
 
   /// Puts the loop around the iteration. Its header and its latch do nothing

@@ -8,6 +8,7 @@
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace llvm::nu::lanes {
 
@@ -39,7 +40,16 @@ void Widener::run(function_ref<void()> leave) {
   for (const Undo &undo : undos)
     emitter.CreateStore(Constant::getNullValue(undo.mask->getAllocatedType()),
                         undo.mask);
+  // The math calls of lanes that give up must not show either.
+  LoadInst *error = nullptr;
+  if (setsErrno)
+    error = emitter.CreateLoad(
+        emitter.getInt32Ty(),
+        emitter.callRuntime("__errno_location", emitter.getPtrTy(), {}),
+        /*isVolatile=*/true);
   emitter.SetInsertPoint(undoing);
+  if (error)
+    emitter.CreateStore(error, error->getPointerOperand(), /*isVolatile=*/true);
   emitUndoing();
   leave();
 }
@@ -78,8 +88,10 @@ void Widener::emitChild(BasicBlock *block, Value *parentMask) {
     });
   // A test would cost more than this many instructions, if it is mispredicted.
   unsigned budget = 20;
-  if (!isCoherent && isHarmless(block, budget))
+  if (!isCoherent && isHarmless(block, budget)) {
+    SaveAndRestore untested(mayHaveNoLane, true);
     return emitTree(block, arrivals);
+  }
   emitter.emitIf(isAny(arrivals),
                  [&] { emitTree(block, isCoherent ? parentMask : arrivals); });
 }
@@ -126,6 +138,8 @@ void Widener::emitEdge(BasicBlock *from, BasicBlock *to, Value *condition,
   // Lanes that part here will all get to a coherent block in the end.
   Value *isTaken =
       condition->getType()->isVectorTy() ? emitter.getTrue() : condition;
+  if (mayHaveNoLane)
+    isTaken = emitter.CreateLogicalAnd(isAny(mask), isTaken);
   emitter.CreateStore(
       emitter.CreateOr(emitter.read(slots[to]),
                        divergence.isCoherent(to) ? isTaken : lanes),
@@ -219,6 +233,7 @@ Value *Widener::emitCall(CallInst &call, Value *mask) {
 }
 
 Value *Widener::emitForEachLane(CallInst &call, Value *mask) {
+  setsErrno |= call.mayWriteToMemory();
   AllocaInst *results = emitter.addSlot(widen(call.getType()));
   AllocaInst *pending = emitter.addSlot(emitter.getIntNTy(width));
   emitter.CreateStore(getBits(mask), pending);

@@ -93,6 +93,9 @@ private:
   SmallVector<Value *, 16> steps;
   Value *allSteps;
   BasicBlock *undoing = nullptr;
+  /// Whether the current tree was entered without a test of its mask.
+  bool mayHaveNoLane = false;
+  bool setsErrno = false;
   struct Undo {
     AllocaInst *addresses, *values, *mask;
   };

@@ -42,8 +42,9 @@ bool isSmallChunk(const Loop &loop);
 /// worksharing loop, given the `arguments` that may.
 DenseSet<const Value *> findThreadValues(const Function &function,
                                          ArrayRef<const Value *> arguments);
-/// The same for a copy of the user's `original`.
-DenseSet<const Value *> findThreadValues(const Function &function,
+/// The same for `loop`, which is in a copy of the user's `original`.
+DenseSet<const Value *> findThreadValues(const Loop &loop,
+                                         const LoopInfo &loops,
                                          const Function &original);
 
 } // namespace llvm::nu

@@ -12,6 +12,9 @@ namespace llvm::nu {
 /// the captures follow.
 constexpr unsigned regionOperand = 2, firstCapture = 3;
 
+/// The runtime's number for one block of iterations for each thread.
+constexpr unsigned staticBlocks = 34;
+
 /// Ends the name of a function that runs a loop without its directives.
 constexpr StringLiteral wholeSuffix = ".whole";
 
@@ -36,6 +39,10 @@ bool onlyAccesses(const Value &pointer, bool mayWrite);
 /// changes while it runs. Otherwise any store might seem to.
 void copyCaptures(Function &copy, const Function &original);
 
+/// Whether a thread of `region` could tell from its private variables which
+/// iterations and which `single` blocks it has run.
+bool keepsStateOfThread(Function &region);
+
 /// Gives flang's OpenMP loops the variables and the flags of its other loops.
 void tidyFortran(Function &function);
 
@@ -46,6 +53,9 @@ bool uncollapse(Loop &loop, FunctionAnalysisManager &manager);
 /// On the divisions that give the variables of collapsed loops. Their operands
 /// are not negative.
 constexpr StringLiteral collapseTag = "nu.collapse";
+
+/// On the loads of what the runtime says of a share.
+constexpr StringLiteral shareTag = "nu.share";
 
 constexpr StringLiteral smallChunkHint = "nu.loop.small_chunk";
 

@@ -3,7 +3,6 @@
 #include "OpenMP.h"
 #include "Regions.h"
 
-#include "../Effects.h"
 #include "../Fortran/Fortran.h"
 
 #include "llvm/Analysis/ScalarEvolution.h"
@@ -18,8 +17,8 @@ namespace llvm::nu {
 
 using namespace PatternMatch;
 
-/// On the loads of what the runtime says of a share, and on the last of them.
-constexpr StringLiteral shareTag = "nu.share", boundTag = "nu.share.bound";
+/// On the load of the last iteration of a share.
+constexpr StringLiteral boundTag = "nu.share.bound";
 constexpr StringLiteral worksharingHint = "nu.loop.worksharing";
 
 bool dealsShares(const Instruction &inst) {
@@ -46,7 +45,11 @@ static void markCounter(Value &counter, bool cannotOverflow) {
   bool isCollapsed = any_of(counter.users(), isDivided);
   for (User *user : counter.users()) {
     auto *inst = dyn_cast<BinaryOperator>(user);
-    if (!inst)
+    // Larger steps may span more than half of the type.
+    if (!inst ||
+        (cannotOverflow && !isCollapsed &&
+         inst->getOpcode() == Instruction::Mul &&
+         !match(inst, m_c_Mul(m_Value(), m_CombineOr(m_One(), m_AllOnes())))))
       continue;
     if (isDivision(inst))
       inst->setMetadata(collapseTag, MDNode::get(inst->getContext(), {}));
@@ -78,7 +81,7 @@ static void markCounterFrom(AllocaInst &lowerBound) {
 
 /// Lends the runtime variables of its own for the four that `call` fills in.
 static void detachBounds(CallInst &call, ConstantInt *chunk) {
-  constexpr unsigned staticBlocks = 34, lowerBound = 1, upperBound = 2;
+  constexpr unsigned lowerBound = 1, upperBound = 2;
   bool isStatic = calls(&call, "__kmpc_for_static_init_");
   auto *kind = dyn_cast<ConstantInt>(call.getArgOperand(2));
   // Of other schedules, a program may rely on the order within a chunk.
@@ -119,7 +122,11 @@ void tidyFortran(Function &function) {
         variable && isa<Constant>(variable->getArraySize()) &&
         !variable->isStaticAlloca() && isAllocaPromotable(variable))
       variable->moveBefore(function.getEntryBlock().begin());
-    if (isa<PHINode>(inst) && any_of(inst.users(), [&](User *user) {
+    auto isIncrement = [&](Value *next) {
+      return match(next, m_NUWAdd(m_Specific(&inst), m_One()));
+    };
+    if (isa<PHINode>(inst) && any_of(inst.operand_values(), isIncrement) &&
+        any_of(inst.users(), [&](User *user) {
           return match(user, m_SpecificICmp(ICmpInst::ICMP_ULT,
                                             m_Specific(&inst), m_Value()));
         }))
@@ -196,48 +203,6 @@ bool isWorksharing(const Loop &loop) {
 
 bool isSmallChunk(const Loop &loop) {
   return getBooleanLoopAttribute(&loop, smallChunkHint);
-}
-
-DenseSet<const Value *> findThreadValues(const Function &function,
-                                         ArrayRef<const Value *> arguments) {
-  SetVector<const Value *> own(from_range, arguments);
-  auto isThreadLocal = [](const Value *value) {
-    const auto *constant = dyn_cast<Constant>(value);
-    return constant && constant->isThreadDependent();
-  };
-  for (const Instruction &inst : instructions(function))
-    if (isa<AllocaInst, AtomicRMWInst, AtomicCmpXchgInst>(inst) ||
-        (isa<CallBase>(inst) && !isa<IntrinsicInst>(inst) &&
-         !isMathCall(cast<CallBase>(inst))) ||
-        any_of(inst.operand_values(), isThreadLocal))
-      own.insert(&inst);
-
-  DominatorTree dominators(const_cast<Function &>(function));
-  LoopInfo loops(dominators);
-  for (size_t next = 0; next < own.size(); ++next) {
-    for (const User *user : own[next]->users())
-      if (!cast<Instruction>(user)->hasMetadata(shareTag))
-        own.insert(user);
-    // Threads that branch apart may merge different values anywhere after.
-    const auto *branch = dyn_cast<Instruction>(own[next]);
-    if (!branch || !isa<BranchInst, SwitchInst>(branch))
-      continue;
-    for (const BasicBlock *block : depth_first(branch->getParent()))
-      if (!loops.isLoopHeader(block))
-        own.insert_range(make_pointer_range(block->phis()));
-  }
-  return {from_range, own};
-}
-
-DenseSet<const Value *> findThreadValues(const Function &function,
-                                         const Function &original) {
-  // Only a region's captures are known to be the same for all.
-  bool isShared = isRegion(original);
-  SmallVector<const Value *> arguments;
-  for (const Argument &argument : function.args())
-    if (!isShared || argument.getArgNo() < 2)
-      arguments.push_back(&argument);
-  return findThreadValues(function, arguments);
 }
 
 } // namespace llvm::nu

@@ -94,9 +94,12 @@ bool uncollapse(Loop &loop, FunctionAnalysisManager &manager) {
   SmallPtrSet<Use *, 8> later;
   for (Instruction &inst : *header) {
     for (Use &use : inst.uses()) {
-      if (!dominators.dominates(BasicBlockEdge(header, exit), use))
+      if (loop.contains(cast<Instruction>(use.getUser())) ||
+          dominators.dominates(BasicBlockEdge(header, body), use))
         continue;
-      if (!isa<PHINode>(inst) || &inst == collapse->counter)
+      // It may also come after another exit, as with `cancel`.
+      if (!dominators.dominates(BasicBlockEdge(header, exit), use) ||
+          !isa<PHINode>(inst) || &inst == collapse->counter)
         return false;
       later.insert(&use);
     }

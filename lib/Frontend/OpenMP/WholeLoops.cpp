@@ -2,6 +2,7 @@
 
 #include "WholeLoops.h"
 
+#include "../Effects.h"
 #include "../Fortran/Fortran.h"
 #include "../FunctionObstacles.h"
 #include "../NestModule.h"
@@ -23,21 +24,46 @@ constexpr StringLiteral copyTag = "nu.whole", behindTag = "nu.behind_whole";
 /// In instructions as the front end wrote them, and in calls.
 constexpr size_t maxSize = 4000, maxDepth = 3;
 
-static bool leadsToFork(const Instruction &inst, size_t depth = maxDepth) {
-  const auto *call = dyn_cast<CallInst>(&inst);
-  const Function *callee = call ? call->getCalledFunction() : nullptr;
-  return isFork(&inst) ||
-         (callee && depth && !callee->isInterposable() &&
-          callee->getInstructionCount() < maxSize &&
-          any_of(instructions(callee), [&](const Instruction &inner) {
-            return leadsToFork(inner, depth - 1);
-          }));
+constexpr StringLiteral forkName = "__kmpc_fork_call";
+
+/// flang's fork under an `if` clause has other operands.
+static bool isPlainFork(const Instruction &inst) {
+  return isFork(&inst) &&
+         cast<CallInst>(inst).getCalledOperand()->getName() == forkName;
 }
+
+namespace {
+/// Which calls start a parallel region, themselves or through small functions.
+class Forks {
+public:
+  explicit Forks(const Module &module) {
+    SmallVector<const Function *> level{module.getFunction(forkName)};
+    for (size_t depth = 0; depth < maxDepth; ++depth)
+      for (const Function *callee : std::exchange(level, {}))
+        for (const User *user : callee->users())
+          if (const auto *call = dyn_cast<CallInst>(user))
+            if (const Function *caller = call->getFunction();
+                !caller->isInterposable() && !callers.contains(caller) &&
+                caller->getInstructionCount() < maxSize) {
+              callers.insert(caller);
+              level.push_back(caller);
+            }
+  }
+
+  bool leadsToOne(const Instruction &inst) const {
+    const auto *call = dyn_cast<CallInst>(&inst);
+    return isPlainFork(inst) ||
+           (call && callers.contains(call->getCalledFunction()));
+  }
+
+private:
+  DenseSet<const Function *> callers;
+};
+} // namespace
 
 /// Has `call`, which is to the runtime, do what it does on a team of one.
 /// Returns false for those whose effect would then not be the team's.
 static bool actAlone(CallInst &call) {
-  constexpr unsigned staticBlocks = 34;
   StringRef name = call.getCalledOperand()->getName();
   name.consume_front("__kmpc_");
   IRBuilder<> builder(&call);
@@ -57,26 +83,11 @@ static bool actAlone(CallInst &call) {
   return true;
 }
 
-static bool isOfThread(const Instruction &inst) {
-  return any_of(inst.operand_values(), [](const Value *operand) {
-    return isa<Constant>(operand) &&
-           cast<Constant>(operand)->isThreadDependent();
-  });
-}
-
-/// Inlines the regions of `function`, and what leads to them.
-static bool dropDirectives(Function &function) {
-  IRBuilder<> builder(&function.getEntryBlock().front());
-  Value *thread = builder.CreateAlloca(builder.getInt32Ty());
-  builder.CreateStore(builder.getInt32(0), thread);
-  auto isWanted = [](Instruction &inst) {
-    auto *call = dyn_cast<CallInst>(&inst);
-    return call && call->getCalledFunction() &&
-           (leadsToFork(inst) || isRegion(*call->getCalledFunction()));
-  };
-  for (inst_iterator found;
-       (found = find_if(instructions(function), isWanted)) !=
-       inst_end(function);) {
+/// Inlines the calls that are `wanted`, and those that this brings in.
+static bool inlineAll(Function &function, Value *thread,
+                      function_ref<bool(Instruction &)> wanted) {
+  for (inst_iterator found; (found = find_if(instructions(function), wanted)) !=
+                            inst_end(function);) {
     auto *call = cast<CallInst>(&*found);
     if (isFork(call)) {
       SmallVector<Value *> arguments{thread, thread};
@@ -85,25 +96,56 @@ static bool dropDirectives(Function &function) {
           cast<Function>(call->getArgOperand(regionOperand)), arguments);
       ReplaceInstWithInst(std::exchange(call, direct), direct);
     }
+    Function &callee = *call->getCalledFunction();
     InlineFunctionInfo info;
-    if (findAutomaticObstacle(*call->getCalledFunction()) ||
-        call->getCalledFunction()->getFnAttribute("target-features") !=
+    if (findAutomaticObstacle(callee) || keepsStateOfThread(callee) ||
+        callee.getFnAttribute("target-features") !=
             function.getFnAttribute("target-features") ||
         !InlineFunction(*call, info).isSuccess() ||
         function.getInstructionCount() > maxSize)
       return false;
   }
+  return true;
+}
+
+/// Inlines the regions of `function`, and what leads to them.
+static bool dropDirectives(Function &function, const Forks &forks) {
+  IRBuilder<> builder(&function.getEntryBlock().front());
+  Value *thread = builder.CreateAlloca(builder.getInt32Ty());
+  builder.CreateStore(builder.getInt32(0), thread);
+  auto isHelper = [&](Instruction &inst) {
+    return forks.leadsToOne(inst) && !isFork(&inst);
+  };
+  // A construct outside the regions is for the caller's team.
+  auto isOrphaned = [](Instruction &inst) {
+    return calls(&inst, "__kmpc_") && !isPlainFork(inst) &&
+           !calls(&inst, "__kmpc_global_thread_num");
+  };
+  auto isTeamWork = [&](Instruction &inst) {
+    auto *call = dyn_cast<CallInst>(&inst);
+    return call && call->getCalledFunction() &&
+           (forks.leadsToOne(inst) || isRegion(*call->getCalledFunction()));
+  };
+  if (!inlineAll(function, thread, isHelper) ||
+      any_of(instructions(function), isOrphaned) ||
+      !inlineAll(function, thread, isTeamWork))
+    return false;
   if (isFortran(*function.getParent()))
     tidyFortran(function);
   return all_of(to_vector(make_pointer_range(instructions(function))),
                 [](Instruction *inst) {
                   return calls(inst, "__kmpc_")
                              ? actAlone(cast<CallInst>(*inst))
-                             : !isOfThread(*inst) && !inst->isAtomic();
+                             : !usesThreadLocal(*inst) && !inst->isAtomic();
                 });
 }
 
 namespace {
+struct Offer {
+  Forks forks;
+  function_ref<bool(Function &)> optimize;
+};
+
 /// Blocks with one way in and one way out, and their copy as a function.
 class WholeLoop {
 public:
@@ -111,7 +153,7 @@ public:
             BasicBlock *after)
       : before(before), blocks(from_range, blocks), after(after) {}
 
-  bool tryWith(function_ref<bool(Function &)> optimize);
+  bool tryWith(const Offer &offer);
 
 private:
   bool defines(const Value *value) const {
@@ -271,10 +313,10 @@ void WholeLoop::callFirst() {
   end->eraseFromParent();
 }
 
-bool WholeLoop::tryWith(function_ref<bool(Function &)> optimize) {
+bool WholeLoop::tryWith(const Offer &offer) {
   createFunction();
   copyBlocks();
-  if (!dropDirectives(*function) || !optimize(*function)) {
+  if (!dropDirectives(*function, offer.forks) || !offer.optimize(*function)) {
     function->eraseFromParent();
     return false;
   }
@@ -299,31 +341,31 @@ static bool holdsTimeLoop(CallInst &fork) {
   });
 }
 
-static void optimizeLoop(Loop &loop, function_ref<bool(Function &)> optimize) {
-  if (none_of(loop.blocks(), [](BasicBlock *block) {
+static void optimizeLoop(Loop &loop, const Offer &offer) {
+  if (none_of(loop.blocks(), [&](BasicBlock *block) {
         return any_of(*block,
-                      [](Instruction &inst) { return leadsToFork(inst); });
+                      std::bind_front(&Forks::leadsToOne, &offer.forks));
       }))
     return;
   BasicBlock *before = loop.getLoopPreheader(), *after = loop.getExitBlock();
   if (before && after && after->getSinglePredecessor() &&
       !isa<PHINode>(after->front()) && !after->isEHPad() &&
       loop.getLoopLatch() &&
-      WholeLoop(before, loop.getBlocks(), after).tryWith(optimize))
+      WholeLoop(before, loop.getBlocks(), after).tryWith(offer))
     return;
   for (Loop *inner : loop)
-    optimizeLoop(*inner, optimize);
+    optimizeLoop(*inner, offer);
 }
 
 /// Offers the code from `first` to `last`, which has no branches.
 static void optimizeStretch(Instruction *first, Instruction *last,
-                            function_ref<bool(Function &)> optimize) {
+                            const Offer &offer) {
   BasicBlock *before = first->getParent();
   SmallVector<BasicBlock *> blocks{before->splitBasicBlock(first)};
   BasicBlock *after = last->getParent()->splitBasicBlock(last->getNextNode());
   while (blocks.back() != last->getParent())
     blocks.push_back(blocks.back()->getSingleSuccessor());
-  WholeLoop(before, blocks, after).tryWith(optimize);
+  WholeLoop(before, blocks, after).tryWith(offer);
 }
 
 /// The instruction after `inst`, unless control branches or joins there.
@@ -385,8 +427,9 @@ static Instruction *findStart(CallInst &fork) {
 
 void optimizeWholeLoops(Module &module, function_ref<bool(CallBase &)> mayWait,
                         function_ref<bool(Function &)> optimize) {
-  if (!module.getFunction("__kmpc_fork_call"))
+  if (!module.getFunction(forkName))
     return;
+  Offer offer{Forks(module), optimize};
   for (Function *function : to_vector(make_pointer_range(module))) {
     if (function->isDeclarationForLinker() || isRegion(*function) ||
         findAutomaticObstacle(*function))
@@ -401,13 +444,13 @@ void optimizeWholeLoops(Module &module, function_ref<bool(CallBase &)> mayWait,
       if (isFork(&inst) && !hasClauses)
         forks.push_back(cast<CallInst>(&inst));
     for (Loop *nest : loops)
-      optimizeLoop(*nest, optimize);
+      optimizeLoop(*nest, offer);
     for (ArrayRef<CallInst *> rest = forks; !rest.empty();
          rest = rest.drop_front()) {
       CallInst *first = rest.front();
       CallInst *last = isSweep(*first) ? findLastSweep(*first, mayWait) : first;
       if (last != first || holdsTimeLoop(*first))
-        optimizeStretch(findStart(*first), last, optimize);
+        optimizeStretch(findStart(*first), last, offer);
       if (is_contained(rest, last))
         rest = rest.drop_until([&](CallInst *fork) { return fork == last; });
     }

@@ -16,5 +16,5 @@ clang -x cl -cl-std=CL1.2 -O1 --target=spirv64v1.2 -c "$inputs/Kernels.h" \
   -o "$out/mocks/libcuda.so.1"
 "${cc[@]}" -shared -fPIC -Wl,-Bsymbolic "$out/mock.o" "$inputs/mock-hip.c" \
   -o "$out/mocks/libamdhip64.so"
-"${cc[@]}" "$@" "$inputs/harness.c" "$runtime/Stats.c" -o "$out/test" \
+"${cc[@]}" "$@" "$inputs/harness.c" "$runtime"/{Stats,Reasons}.c -o "$out/test" \
   -L "$build/lib" -Wl,-rpath,"$build/lib" -lnurt
