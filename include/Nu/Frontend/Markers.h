@@ -41,8 +41,9 @@ constexpr StringLiteral cut = "__nu_cut";
 constexpr StringLiteral inlineNamed = "__nu_inline";
 constexpr StringLiteral inlineEnd = "__nu_inline_end";
 
-/// "nu-layout DIRECTIVE NAME ELEMENT_BYTES" is the annotation of a local array,
-/// and the section of a static one, which also an `extern` declaration keeps.
+/// "nu-layout DIRECTIVE NAME ELEMENT_BYTES RECORD" is the annotation of a local
+/// array, and the section of a static one, which also an `extern` declaration
+/// keeps. RECORD is empty unless the elements are a named `struct` of C.
 constexpr StringLiteral layout = "nu-layout";
 
 //===----------------------------------------------------------------------===//

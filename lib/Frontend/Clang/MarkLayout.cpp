@@ -34,15 +34,24 @@ static StringRef findObstacle(const VarDecl &variable, StringRef directive) {
   return "";
 }
 
+static StringRef getRecordName(QualType type, const ASTContext &context) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record || context.getLangOpts().CPlusPlus)
+    return "";
+  const TypedefNameDecl *alias = record->getTypedefNameForAnonDecl();
+  return alias ? alias->getName() : record->getName();
+}
+
 std::string markLayout(VarDecl &variable, StringRef directive) {
   if (StringRef reason = findObstacle(variable, directive); !reason.empty())
     return llvm::formatv("cannot apply '{0}' to '{1}': {2}", directive,
                          variable.getName(), reason);
   ASTContext &context = variable.getASTContext();
+  QualType element = context.getBaseElementType(variable.getType());
   std::string text = llvm::formatv(
-      "{0} {1} {2} {3}", markers::layout, directive, variable.getName(),
-      context.getTypeSizeInChars(context.getBaseElementType(variable.getType()))
-          .getQuantity());
+      "{0} {1} {2} {3} {4}", markers::layout, directive, variable.getName(),
+      context.getTypeSizeInChars(element).getQuantity(),
+      getRecordName(element, context));
   if (variable.hasLocalStorage()) {
     variable.addAttr(AnnotateAttr::CreateImplicit(context, text, nullptr, 0));
     // The arrays of fields have one dimension anyway.

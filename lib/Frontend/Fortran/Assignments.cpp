@@ -125,10 +125,8 @@ static void copyParts(IRBuilder<> &builder, Type *type, Value *to,
 
 /// Two records of one type are the same or apart.
 static void copyRecord(IRBuilder<> &builder, const Assignment &assignment,
-                       ArrayRef<Value *> subscripts) {
+                       Value *to, Value *from) {
   constexpr uint64_t maxBytesByParts = 256;
-  Value *to = getElement(builder, assignment.to, subscripts);
-  Value *from = getElement(builder, assignment.from, subscripts);
   auto *type = dyn_cast_or_null<StructType>(
       findElementType(assignment, builder.GetInsertBlock()->getDataLayout()));
   if (type && !type->isPacked() && assignment.bytes <= maxBytesByParts)
@@ -160,7 +158,9 @@ static void copyAtOnce(IRBuilder<> &builder, const Assignment &assignment) {
     builder.CreateStore(value, address);
 }
 
-static void copyInLoops(IRBuilder<> &builder, const Assignment &assignment) {
+/// Leaves `builder` in new loops over the elements, and gives their subscripts.
+static SmallVector<Value *> enterLoops(IRBuilder<> &builder,
+                                       const Assignment &assignment) {
   DebugLoc loc = builder.getCurrentDebugLocation();
   SmallVector<Value *> subscripts(assignment.rank);
   for (unsigned d : reverse(seq(assignment.rank))) {
@@ -174,7 +174,49 @@ static void copyInLoops(IRBuilder<> &builder, const Assignment &assignment) {
     builder.SetInsertPoint(body);
     builder.SetCurrentDebugLocation(loc);
   }
-  copyRecord(builder, assignment, subscripts);
+  return subscripts;
+}
+
+static void copyInOrder(IRBuilder<> &builder, const Assignment &assignment) {
+  SmallVector<Value *> subscripts = enterLoops(builder, assignment);
+  Value *to = getElement(builder, assignment.to, subscripts);
+  copyRecord(builder, assignment, to,
+             getElement(builder, assignment.from, subscripts));
+}
+
+/// Reads all records before it writes any. Shapes that differ end the program,
+/// as they do in the library.
+static void copyThroughBuffer(Instruction &call, const Assignment &assignment) {
+  IRBuilder<> builder(&call);
+  SmallVector<Value *> strides{builder.getInt64(assignment.bytes)};
+  Value *differ = builder.getFalse();
+  for (unsigned d : seq(assignment.rank)) {
+    Value *extent = descriptor::getExtent(assignment.to, d);
+    strides.push_back(builder.CreateMul(strides.back(), extent));
+    if (Value *given = descriptor::getExtent(assignment.from, d))
+      differ = builder.CreateOr(builder.CreateICmpNE(extent, given), differ);
+  }
+  Value *buffer =
+      builder.CreateMalloc(builder.getInt64Ty(), builder.getInt8Ty(),
+                           strides.pop_back_val(), nullptr);
+  builder.SetInsertPoint(
+      SplitBlockAndInsertIfThen(differ, &call, /*Unreachable=*/true));
+  builder.CreateIntrinsic(Intrinsic::trap, {});
+
+  for (bool isReading : {true, false}) {
+    builder.SetInsertPoint(&call);
+    SmallVector<Value *> subscripts = enterLoops(builder, assignment);
+    Value *saved = buffer;
+    for (auto [subscript, stride] : zip_equal(subscripts, strides))
+      saved =
+          builder.CreatePtrAdd(saved, builder.CreateNSWMul(subscript, stride));
+    Value *element = getElement(
+        builder, isReading ? assignment.from : assignment.to, subscripts);
+    copyRecord(builder, assignment, isReading ? saved : element,
+               isReading ? element : saved);
+  }
+  builder.SetInsertPoint(&call);
+  builder.CreateFree(buffer);
 }
 
 /// Whether records may be copied in the order in which they lie.
@@ -182,10 +224,9 @@ static bool canCopyInOrder(const Assignment &assignment) {
   const Value *to = getUnderlyingObject(descriptor::getAddress(assignment.to));
   const Value *from =
       getUnderlyingObject(descriptor::getAddress(assignment.from));
-  return descriptor::isOfRecords(assignment.to) &&
-         (assignment.isFill ||
-          (assignment.count && to != from && isIdentifiedObject(to) &&
-           isIdentifiedObject(from)));
+  return assignment.isFill ||
+         (assignment.count && to != from && isIdentifiedObject(to) &&
+          isIdentifiedObject(from));
 }
 
 void expandAssignments(Function &function, AssignmentsOf kind) {
@@ -193,15 +234,17 @@ void expandAssignments(Function &function, AssignmentsOf kind) {
   for (Instruction &inst : instructions(function))
     if (std::optional<Assignment> assignment = readAssignment(inst);
         assignment &&
-        (assignment->isSmall() ||
-         (kind == AssignmentsOf::AllRecords && canCopyInOrder(*assignment))))
+        (assignment->isSmall() || (kind == AssignmentsOf::AllRecords &&
+                                   descriptor::isOfRecords(assignment->to))))
       found.emplace_back(&inst, *assignment);
   for (auto &[call, assignment] : found) {
     IRBuilder<> builder(call);
     if (assignment.rank != 0 && assignment.isSmall())
       copyAtOnce(builder, assignment);
+    else if (canCopyInOrder(assignment))
+      copyInOrder(builder, assignment);
     else
-      copyInLoops(builder, assignment);
+      copyThroughBuffer(*call, assignment);
     call->eraseFromParent();
   }
 }

@@ -33,11 +33,12 @@ static bool readMarker(StringRef text, Value *storage, Position position,
                        Requests &requests) {
   SmallVector<StringRef> words(split(text, ' '));
   uint64_t bytes = 0;
-  if (words.size() != 4 || words[0] != markers::layout ||
+  if (words.size() != 5 || words[0] != markers::layout ||
       !to_integer(words[3], bytes))
     return false;
   requests.push_back(
-      {words[1].str(), {storage, words[2].str(), bytes, std::move(position)}});
+      {words[1].str(),
+       {storage, words[2].str(), bytes, std::move(position), words[4].str()}});
   return true;
 }
 

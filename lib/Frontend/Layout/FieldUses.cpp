@@ -149,6 +149,8 @@ public:
 private:
   void visit(Use &use, const FieldAddress &address);
   void visitOffset(GetElementPtrInst &gep, FieldAddress address);
+  void trackMember(GetElementPtrInst &gep, int64_t offset,
+                   FieldAddress &address) const;
   void visitAccess(Use &use, const FieldAddress &address, Type *type);
   void visitCall(Use &use, const FieldAddress &address);
   void visitDescriptor(Use &use, const FieldAddress &address);
@@ -175,12 +177,39 @@ bool stepsOverRecords(FieldAddress::Term term, const Record &record) {
 bool UseFinder::isWithinCell(const FieldAddress &address,
                              uint64_t bytes) const {
   Cell cell = record.find(address.offset);
-  return cell.field &&
+  return cell.field && !address.mayCrossMembers &&
          bytes <= static_cast<uint64_t>(cell.field->bytes - cell.rest) &&
          all_of(address.terms, [&](FieldAddress::Term term) {
            return stepsOverRecords(term, record) ||
                   cell.field->findDimension(term.stride);
          });
+}
+
+/// C keeps a pointer to a member within that member, but its address does not
+/// always tell which one that is. `gep` adds `offset` and terms to `address`.
+void UseFinder::trackMember(GetElementPtrInst &gep, int64_t offset,
+                            FieldAddress &address) const {
+  if (gep.getNumIndices() == 0 || isFortran(*gep.getModule()))
+    return;
+  auto getBytes = [&](Type *type) {
+    return static_cast<int64_t>(gep.getDataLayout().getTypeAllocSize(type));
+  };
+  auto locate = [&](int64_t place) {
+    return std::pair(divideFloorSigned(place, record.bytes),
+                     record.find(place).field);
+  };
+  Type *source = gep.getSourceElementType();
+  if (Value *step = gep.getOperand(1); !isa<Constant>(step))
+    address.mayCrossMembers |=
+        address.isBetweenMembers &&
+        !stepsOverRecords({step, getBytes(source)}, record);
+  if (!gep.hasAllConstantIndices())
+    address.isBetweenMembers = false;
+  else if (offset != 0)
+    address.isBetweenMembers =
+        !(source->isStructTy() && gep.getNumIndices() > 1) &&
+        getBytes(gep.getResultElementType()) % record.bytes != 0 &&
+        locate(address.offset) != locate(address.offset + offset);
 }
 
 void UseFinder::visitOffset(GetElementPtrInst &gep, FieldAddress address) {
@@ -190,6 +219,7 @@ void UseFinder::visitOffset(GetElementPtrInst &gep, FieldAddress address) {
       gep.getDataLayout().getIndexTypeSizeInBits(gep.getType()) != 64 ||
       !gep.collectOffset(gep.getDataLayout(), 64, terms, offset))
     return prevent(describeEscape(gep));
+  trackMember(gep, offset.getSExtValue(), address);
   address.offset += offset.getSExtValue();
   for (auto &[value, stride] : terms) {
     // A pointer to bytes may run through a whole record.

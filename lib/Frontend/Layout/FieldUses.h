@@ -19,6 +19,11 @@ struct FieldAddress {
   Value *root;
   int64_t offset = 0;
   SmallVector<Term, 2> terms;
+  /// Whether the pointer may stand for more than the member that it lies in: it
+  /// is the start of the whole array, or the end of the member before.
+  bool isBetweenMembers = true;
+  /// Whether a term has moved such a pointer by less than records.
+  bool mayCrossMembers = false;
 };
 
 /// Whether `term` goes from a cell to the same one of another record.

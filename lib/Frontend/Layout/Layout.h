@@ -22,6 +22,8 @@ struct DeclaredArray {
   uint64_t elementBytes = 0;
   /// Of the directive, if it is known.
   Position position;
+  /// That of its `struct` in C, or empty.
+  std::string recordName;
 
   Type *getType() const;
 };

@@ -342,6 +342,11 @@ std::optional<Prevention> splitIntoFields(const DeclaredArray &array,
   auto *local = dyn_cast<AllocaInst>(array.storage);
   StructType *type = findRecordType(array.getType(), array.elementBytes,
                                     module.getDataLayout());
+  // An initial value that spells out its padding has a type of its own.
+  if (StructType *named = StructType::getTypeByName(
+          module.getContext(), "struct." + array.recordName);
+      named && !type && named->isSized())
+    type = findRecordType(named, array.elementBytes, module.getDataLayout());
   if (!type && array.elementBytes != 0)
     return Prevention{"its initial value cannot be taken apart"};
   if (!type || (array.elementBytes == 0 && type == array.getType() &&

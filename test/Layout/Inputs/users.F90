@@ -39,6 +39,9 @@ program main
   call turn(crowd(50:52))
   call drift(99, 0.25d0)
   grid(2:9, 1)%u = grid(2:9, 3)%flux(1)
+  crowd(3:k) = crowd(k - 1:2:-1)
+  crowd(k:1) = crowd(k + 1:2)
+  grid(1:k, 1:2) = grid(2:k + 1, 2:3)
   table(5, 1) = table(3, 3) + 1
   print *, crowd%mass, crowd%label%id, crowd(k)%v, crowd(:)%v(1), crowd(51)%v
   print *, sum(grid%u), grid(:, 2)%u, grid(7, 3)%phase, grid(k, 2)%kind, shape(grid)
