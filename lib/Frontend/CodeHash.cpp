@@ -2,6 +2,7 @@
 
 #include "CodeHash.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/Support/xxhash.h"
 
@@ -21,17 +22,28 @@ void CodeHash::addType(Type *type) {
   stream << ')';
 }
 
-void CodeHash::addGlobal(GlobalValue &global) {
-  globals.push_back(&global);
-  if (!global.hasLocalLinkage())
-    add(global.getName());
-  if (!global.isDiscardableIfUnused())
-    return;
+void CodeHash::addDefinition(GlobalValue &global) {
   if (auto *function = dyn_cast<Function>(&global))
     add(*function);
   else
     for (Value *initializer : global.operand_values())
       addValue(initializer);
+}
+
+void CodeHash::addGlobal(GlobalValue &global) {
+  globals.push_back(&global);
+  if (!global.hasLocalLinkage())
+    add(global.getName());
+  if (global.isDiscardableIfUnused())
+    addDefinition(global);
+}
+
+void CodeHash::addDefinitions() {
+  // Each may lengthen the list.
+  for (size_t done = 0; done < globals.size();)
+    if (GlobalValue &global = *globals[done++];
+        !global.isDeclaration() && !global.isDiscardableIfUnused())
+      addDefinition(global);
 }
 
 void CodeHash::addValue(Value *value) {
@@ -106,18 +118,34 @@ static bool isPosition(const Use &use) {
          call->arg_end()[-1]->getType()->isIntegerTy(32);
 }
 
+void CodeHash::addInstruction(Instruction &inst) {
+  add(inst.getOpcodeName());
+  addValue(&inst);
+  addDetails(inst);
+  for (Use &operand : inst.operands())
+    if (!isPosition(operand))
+      addValue(operand);
+}
+
 void CodeHash::add(ArrayRef<BasicBlock *> blocks) {
   for (BasicBlock *block : blocks) {
     addValue(block);
-    for (Instruction &inst : *block) {
-      add(inst.getOpcodeName());
-      addValue(&inst);
-      addDetails(inst);
-      for (Use &operand : inst.operands())
-        if (!isPosition(operand))
-          addValue(operand);
-    }
+    for (Instruction &inst : *block)
+      addInstruction(inst);
   }
+}
+
+void CodeHash::addInputs(ArrayRef<BasicBlock *> blocks) {
+  SetVector<Instruction *> reached;
+  for (BasicBlock *block : blocks)
+    reached.insert_range(make_pointer_range(*block));
+  size_t inside = reached.size();
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (Value *operand : reached[next]->operand_values())
+      if (auto *inst = dyn_cast<Instruction>(operand))
+        reached.insert(inst);
+  for (Instruction *input : drop_begin(reached, inside))
+    addInstruction(*input);
 }
 
 void CodeHash::add(Function &function) {

@@ -18,6 +18,11 @@ public:
   /// Adds the body of `function`, whatever its linkage.
   void add(Function &function);
 
+  /// Adds the bodies and initial values of all `globals` that have one here.
+  void addDefinitions();
+  /// Adds the instructions that compute the operands of `blocks`.
+  void addInputs(ArrayRef<BasicBlock *> blocks);
+
   /// Sixteen hexadecimal digits.
   std::string finish() const;
 
@@ -29,6 +34,8 @@ private:
   void addType(Type *type);
   void addValue(Value *value);
   void addGlobal(GlobalValue &global);
+  void addDefinition(GlobalValue &global);
+  void addInstruction(Instruction &inst);
   void addDetails(Instruction &inst);
   void addAttributes(AttributeList attributes);
 

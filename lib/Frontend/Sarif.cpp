@@ -2,6 +2,8 @@
 
 #include "Sarif.h"
 
+#include "SourceLines.h"
+
 #include "Nu/Analysis/Print.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -68,15 +70,10 @@ std::string SarifWriter::readLines(const Span &span) {
   if (isNew && sys::fs::is_regular_file(span.file))
     if (auto buffer = MemoryBuffer::getFile(span.file))
       file->second = std::move(*buffer);
-  StringRef rest = file->second ? file->second->getBuffer() : "";
+  StringRef text = file->second ? file->second->getBuffer() : "";
   std::string lines;
-  for (unsigned number = 1; number <= span.lastLine && !rest.empty();
-       ++number) {
-    StringRef line;
-    std::tie(line, rest) = rest.split('\n');
-    if (number >= span.line)
-      lines += (line.rtrim() + "\n").str();
-  }
+  for (StringRef line : getLines(text, span.line, span.lastLine))
+    lines += (line + "\n").str();
   return lines;
 }
 

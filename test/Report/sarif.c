@@ -8,6 +8,11 @@
 // RUN: nu-report %t/logs -o %t/report.html
 // RUN: grep "1 of 1 are optimised" %t/report.html
 //
+// Lines that end with CR alone are counted as clang counts them.
+// RUN: tr '\n' '\r' < %s > %t/returns.c
+// RUN: nu-cc -O2 --nu-sarif=%t/returns -c %t/returns.c -o %t.o
+// RUN: cat %t/returns/*.sarif | FileCheck %s
+//
 // RUN: not nu-report %t/empty 2>&1 | FileCheck %s --check-prefix=EMPTY
 // EMPTY: nu-report: error: no logs in
 // RUN: not nu-report %t/logs --profile %s 2>&1 | FileCheck %s --check-prefix=PROFILE

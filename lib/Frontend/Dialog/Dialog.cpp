@@ -7,6 +7,7 @@
 #include "../Fortran/Fortran.h"
 #include "../FunctionObstacles.h"
 #include "../Raise.h"
+#include "../SourceLines.h"
 #include "Questions.h"
 #include "Terminal.h"
 
@@ -50,16 +51,13 @@ static std::string quote(const Span &span) {
   constexpr unsigned maxLines = 16;
   constexpr size_t maxColumns = 200;
   auto file = MemoryBuffer::getFile(span.file);
-  StringRef source = file ? (*file)->getBuffer() : "";
-  source.consume_front("\xEF\xBB\xBF");
   std::string text;
-  unsigned number = 0;
-  for (StringRef line : split(source, '\n')) {
-    if (++number == span.line + maxLines && number <= span.lastLine)
+  for (auto [position, line] : enumerate(getLines(
+           file ? (*file)->getBuffer() : "", span.line, span.lastLine))) {
+    if (position == maxLines)
       return text + "      | ...\n";
-    if (file && number >= span.line && number <= span.lastLine)
-      text += formatv("{0,5} | {1}\n", number,
-                      makePrintable(line.rtrim().take_front(maxColumns)));
+    text += formatv("{0,5} | {1}\n", span.line + position,
+                    makePrintable(line.take_front(maxColumns)));
   }
   return text;
 }
@@ -122,9 +120,8 @@ void Interview::identifyNests() {
     hash.add(function.getName());
     hash.add(subjects.listAll());
     hash.add(loop->getBlocks());
-    for (Function *callee : make_second_range(subjects.callees))
-      if (!callee->isDeclaration())
-        hash.add(*callee);
+    hash.addInputs(loop->getBlocks());
+    hash.addDefinitions();
     alike[hash.finish()].push_back(loop);
     nests[loop] = {keys[loop], heading, subjects.callees};
     nests[loop].heading.sourceLine = findSpan(loop, dialog.context).line;
