@@ -11,7 +11,6 @@
 #include <map>
 #include <memory>
 #include <regex>
-
 #include <span>
 #include <variant>
 
@@ -82,7 +81,7 @@ private:
 
   const std::string &file;
   const Form *here = nullptr;
-  unsigned depth = 0;
+  unsigned depth = 0, size = 0;
   /// The type of each procedure that has become a function.
   std::map<const Form *, std::string> functions;
 };
@@ -120,10 +119,25 @@ Typed Compiler::as(const std::string &type, const Value &value) {
 // Forms
 //===----------------------------------------------------------------------===//
 
+/// The word that starts a list, unless the program has given it a meaning.
+std::string getKeyword(const Form &form, const Scope &scope) {
+  return form.items.empty() || scope.contains(form.items[0].atom)
+             ? ""
+             : form.items[0].atom;
+}
+
+const std::string &getDefinedName(const Form &definition) {
+  if (definition.items.size() < 3)
+    throw Error(definition, "expected (define name value)");
+  const Form &head = definition.items[1];
+  return head.items.empty() ? head.atom : head.items[0].atom;
+}
+
 Value Compiler::evaluate(const Form &form, const Scope &scope) {
   const Form &outer = *here;
   moveTo(form);
   require(++depth < 500, "calls are nested too deeply; write a loop");
+  require(++size < 100'000, "the program is too large once it is inlined");
   Value value = form.atom.empty() ? evaluateList(form, scope)
                                   : evaluateAtom(form.atom, scope);
   --depth;
@@ -135,20 +149,26 @@ Value Compiler::evaluateAtom(const std::string &atom, const Scope &scope) {
   static const std::regex number(R"(-?\d{1,18}(\.\d{0,40}(e-?\d{1,2})?)?)");
   if (std::regex_match(atom, number))
     return constant(atom, atom.find('.') == std::string::npos ? integer : real);
-  if (scope.contains(atom))
+  if (scope.contains(atom) && scope.at(atom).index() != 0)
     return scope.at(atom);
-  require(operators.contains(atom) || comparisons.contains(atom) ||
-              primitives.contains(atom),
+  require(!scope.contains(atom) &&
+              (operators.contains(atom) || comparisons.contains(atom) ||
+               primitives.contains(atom)),
           "'" + atom + "' is not defined here");
   return std::make_shared<Procedure>(Procedure{atom, {}, {}, {}});
 }
 
 Value Compiler::evaluateList(const Form &form, const Scope &scope) {
   require(!form.items.empty(), "expected a call");
-  const std::string &head = form.items[0].atom;
+  std::string head = getKeyword(form, scope);
   Forms rest = Forms(form.items).subspan(1);
-  if (head == "begin")
-    return evaluateBody(rest, scope);
+  require(head != "define", "a definition cannot stand here");
+  if (head == "begin") {
+    Value last;
+    for (const Form &part : rest)
+      last = evaluate(part, scope);
+    return last;
+  }
   if (head == "if")
     return evaluateIf(rest, scope);
   if (head == "do")
@@ -186,20 +206,25 @@ Value Compiler::evaluateList(const Form &form, const Scope &scope) {
 }
 
 Value Compiler::evaluateBody(Forms body, Scope scope) {
+  // A definition hides its namesakes in the whole body.
+  for (const Form &form : body)
+    if (form.startsWith("define"))
+      scope[getDefinedName(form)] = {};
   Value last;
   for (const Form &form : body) {
     if (!form.startsWith("define")) {
       last = evaluate(form, scope);
       continue;
     }
-    if (form.items.size() < 3)
-      throw Error(form, "expected (define name value)");
+    const std::string &name = getDefinedName(form);
+    if (scope[name].index() != 0)
+      throw Error(form, "'" + name + "' is defined already");
+    if (name.ends_with('!') && depth > 0)
+      throw Error(form, "define '" + name + "' at the top level");
     Forms head = form.items[1].items, rest = Forms(form.items).subspan(2);
-    Value value = head.empty()
-                      ? evaluateBody(rest, scope)
-                      : std::make_shared<Procedure>(Procedure{
-                            head[0].atom, head.subspan(1), rest, scope});
-    const std::string &name = head.empty() ? form.items[1].atom : head[0].atom;
+    Value value = head.empty() ? evaluateBody(rest, scope)
+                               : std::make_shared<Procedure>(Procedure{
+                                     name, head.subspan(1), rest, scope});
     // Reports call a new vector by its name.
     if (const auto *made = std::get_if<Typed>(&value);
         made && made->type == vector && rest[0].startsWith("make-vector"))
@@ -257,7 +282,8 @@ void Compiler::evaluateDo(Forms parts, Scope scope) {
 //===----------------------------------------------------------------------===//
 
 Items Compiler::getItems(const Form &form, const Scope &scope) {
-  if (!form.startsWith("map") && !form.startsWith("filter")) {
+  std::string head = getKeyword(form, scope);
+  if (head != "map" && head != "filter") {
     Typed source = evaluateAs(vector, form, scope);
     return {add("memref.dim", {source, constant("0", integer)}, integer),
             [=, this](const Typed &at, const Consumer &consume) {
@@ -266,7 +292,7 @@ Items Compiler::getItems(const Form &form, const Scope &scope) {
   }
   if (form.items.size() != 3)
     throw Error(form, "expected a procedure and a vector");
-  bool isFilter = form.startsWith("filter");
+  bool isFilter = head == "filter";
   Value procedure = evaluate(form.items[1], scope);
   Items source = getItems(form.items[2], scope);
   return {source.length,

@@ -102,6 +102,15 @@ NEST types(int n, int *k, float *x) {
   }
 }
 
+// CHECK-LABEL: func.func @signs
+// CHECK: %[[PRODUCT:.*]] = arith.muli {{.*}} : i32
+// CHECK: arith.subi %c0_i32{{.*}}, %[[PRODUCT]]
+NEST signs(int n, int *k, const int *m) {
+#pragma nu flip
+  for (int i = 0; i < n; i++)
+    k[i] = -(k[i] % 99) * (m[i] % 99);
+}
+
 // The two loads of `a[i]` differ, since a store comes between.
 NEST notTheSame(int n, int *a, int *b, const int *index) {
 #pragma nu algebra
@@ -146,6 +155,7 @@ void test(int n) {
   TRY(summed(n, ints(n), ints(1)));
   TRY(tidy(n, n & 1, doubles(n), doubles(n)));
   TRY(types(n, ints(n), floats(n)));
+  TRY(signs(n, ints(n), ints(n)));
   TRY(notTheSame(n, ints(n), ints(n), ints(n)));
   TRY(shared(n, doubles(n), doubles(n)));
   TRY(sweepTwice(n, doubles(n * n), doubles(n * n)));

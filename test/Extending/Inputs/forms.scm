@@ -19,3 +19,6 @@
 (scale! lower 2)
 (scale! large 2)
 (display (+ (fold max 0 large) (abs -10)))
+
+;; A program's own name hides a form.
+(display (let ((map (lambda (x y) (* x y)))) (map 6 7)))

@@ -187,6 +187,8 @@ const Formula *Formulas::getOperation(StringRef spelling,
                                       ArrayRef<const Formula *> operands) {
   const Meaning &meaning = *findMeaning(spelling, operands.size());
   Type type = operands.back()->type;
+  if (spelling == "-" && operands.size() == 1 && type.isIntOrIndex())
+    return getOperation("-", {getNumber("0", type), operands[0]});
   bool isChoice = spelling == "?";
   if (getName(meaning, type).empty() ||
       (isChoice && !operands[0]->type.isInteger(1)) ||

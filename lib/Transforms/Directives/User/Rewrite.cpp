@@ -101,6 +101,11 @@ bool Rewriter::match(const Expression &pattern, const Formula *formula,
     return false;
   }
   ArrayRef<const Formula *> operands = formula->operands;
+  // An integer is negated by taking it from zero.
+  if (pattern.operands.size() == 1 && formula->spelling == "-" &&
+      formula->type.isIntOrIndex() &&
+      formulas.areSame(operands[0], formulas.getNumber("0", formula->type)))
+    operands.consume_front();
   if (pattern.text != formula->spelling ||
       pattern.operands.size() != operands.size())
     return false;
