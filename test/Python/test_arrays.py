@@ -215,6 +215,16 @@ def test_library_in_python():
     agree(algebra, np.zeros((6, 6)), numbers(6))
 
 
+def test_systems_that_need_pivots():
+    solve = nu.jit(lambda a, b: np.linalg.solve(a, b))
+    a, b = numbers(40, 40, dtype=complex), numbers(40, 7)
+    np.fill_diagonal(a, 0)
+    agree(solve, a, b, rtol=1e-10)
+    a[:, 9] = 0
+    assert isinstance(agree(solve, a, b), np.linalg.LinAlgError)
+    assert isinstance(agree(solve, a, b[1:]), ValueError)
+
+
 def test_results_share_memory_as_views_do():
     @nu.jit
     def views(a):

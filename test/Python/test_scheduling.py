@@ -23,6 +23,21 @@ def test_plain_loops_get_a_register_tile():
     assert len(compiled._variants) == 1
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.int16, bool])
+def test_searches_are_shared(dtype):
+    @nu.jit
+    def search(a):
+        return a.argmax(), a.argmin(), np.any(a > 1), a.all(), a.any(0), a.all(1)
+
+    a = numbers(90, 70, dtype=dtype)
+    assert "left as written" not in search.report(a)
+    for case in a, a * a, np.zeros_like(a), np.ones_like(a), a[:0]:
+        agree(search, case)
+    if dtype is np.float32:
+        a[80, 5] = a[7, 7] = np.nan
+        agree(search, a)
+
+
 def test_rows_without_gaps_get_contiguous_code():
     text = nu.jit(lambda a: a + 1).ir(numbers(9, 9)[1:, 2:])
     (view,) = (line for line in text.splitlines() if 'nu.view "a"' in line)

@@ -150,12 +150,18 @@ class Builder:
         self.capture: Callable[[str, Any], Any] = lambda _, array: array
         self._count = 0
         self._visits: Counter[Hashable] = Counter()
+        self._names: Counter[str] = Counter()
         self._locations: dict[Place, str] = {}
         self.call = self.argument("!llvm.ptr")
 
     def value(self, type_: str, block: Block | None = None) -> Ssa:
         self._count += 1
         return Ssa(self._count, type_, block or self.block)
+
+    def new_name(self, stem: str) -> str:
+        """A step of a schedule applies to all the variables of one name."""
+        self._names[stem] += 1
+        return stem if self._names[stem] == 1 else f"{stem}{self._names[stem]}"
 
     def argument(self, type_: str) -> Ssa:
         value = self.value(type_, self.top)

@@ -59,21 +59,24 @@ def sweep(
     body: Callable[[Index, State], State | None],
     state: Sequence[Ssa] = (),
     outer: Index | None = None,
+    name: str = "",
 ) -> State:
     """Runs `body` along the axes in `order`, and passes `state` through it."""
     index = list(outer or [Poly()] * len(shape))
     if not order:
         return body(index, list(state)) or []
     axis, *inner = order
+    if state and not name:
+        name = b.new_name("total")
     if shape[axis] == 1:
-        return sweep(b, shape, inner, body, state, index)
+        return sweep(b, shape, inner, body, state, index, name)
     with b.inside(Block(b.block, "sweep")) as block:
         counter = new_index(b, block, Poly(), shape[axis], 1)
         index[axis] = bounded(counter, SIZE_BITS)
         arguments = [b.value(value.type) for value in state]
         for argument in arguments:
-            argument.name = "total"
-        following = sweep(b, shape, inner, body, arguments, index)
+            argument.name = name
+        following = sweep(b, shape, inner, body, arguments, index, name)
     bounds = [b.constant(0), shape[axis].emit(b), b.constant(1)]
     carried = list(zip(arguments, state, following, strict=True))
     return b.add_for(block, counter, bounds, f"axis{axis}", carried)

@@ -132,23 +132,22 @@ def diff(a: Any) -> Any:
     )
 
 
-def _find_best(a: Any, is_worse: Any) -> Any:
+def _find_first(a: Any, extremum: Any) -> Any:
+    """Two reductions, since threads and lanes can share each of them."""
     values = np.ravel(a)
-    if len(values) == 0:
+    n = len(values)
+    if n == 0:
         raise ValueError("attempt to get argmin or argmax of an empty sequence")
-    best, position = values[0], np.int64(0)
-    for i in range(1, len(values)):
-        if not is_worse(values[i], best) and best == best:
-            best, position = values[i], np.int64(i)
-    return position
+    best = extremum(values)
+    return np.min(np.where((values == best) | (values != values), np.arange(n), n))
 
 
 def argmax(a: Any) -> Any:
-    return _find_best(a, np.less_equal)
+    return _find_first(a, np.max)
 
 
 def argmin(a: Any) -> Any:
-    return _find_best(a, np.greater_equal)
+    return _find_first(a, np.min)
 
 
 def count_nonzero(a: Any) -> Any:
@@ -289,25 +288,39 @@ def cholesky(a: Any) -> Any:
     return lower
 
 
+def _factorize(lu: Any) -> Any:
+    """Leaves both triangles in `lu`, and gives the old number of each row."""
+    n = len(lu)
+    rows = np.arange(n)
+    for k in range(n):
+        pivot, largest = k, 0.0
+        for i in range(k, n):
+            size = float(abs(lu[i, k].real) + abs(lu[i, k].imag))
+            if size > largest or size != size:
+                pivot, largest = i, size
+        if largest == 0:
+            raise np.linalg.LinAlgError("Singular matrix")
+        rows[k], rows[pivot] = rows[pivot], rows[k]
+        for j in range(n):
+            lu[k, j], lu[pivot, j] = lu[pivot, j], lu[k, j]
+        for i in range(k + 1, n):
+            factor = lu[i, k] = lu[i, k] / lu[k, k]
+            for j in range(k + 1, n):
+                lu[i, j] -= factor * lu[k, j]
+    return rows
+
+
 def solve(a: Any, b: Any) -> Any:
     kind = (a[:0, :0] * 1.0 + np.ravel(b)[:0] * 1.0).dtype
-    upper, x = _square_copy(a).astype(kind), b.astype(kind)
-    n = len(upper)
-    if len(x) != n:
+    lu = _square_copy(a).astype(kind)
+    n = len(lu)
+    if len(b) != n:
         raise ValueError("the right-hand side must have a row for each equation")
+    x = b[_factorize(lu)].astype(kind)
     for k in range(n):
-        pivot = k + np.argmax(np.abs(upper[k:, k]))
-        if upper[pivot, k] == 0:
-            raise np.linalg.LinAlgError("Singular matrix")
-        for j in range(n):
-            upper[k, j], upper[pivot, j] = upper[pivot, j], upper[k, j]
-        x[k], x[pivot] = x[pivot].copy(), x[k].copy()
-        for i in range(k + 1, n):
-            factor = upper[i, k] / upper[k, k]
-            upper[i, k + 1 :] -= factor * upper[k, k + 1 :]
-            x[i] -= factor * x[k]
+        x[k] = x[k] - lu[k, :k] @ x[:k]
     for k in range(n - 1, -1, -1):
-        x[k] = (x[k] - upper[k, k + 1 :] @ x[k + 1 :]) / upper[k, k]
+        x[k] = (x[k] - lu[k, k + 1 :] @ x[k + 1 :]) / lu[k, k]
     return x
 
 

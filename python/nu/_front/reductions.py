@@ -40,6 +40,8 @@ from .polynomial import Poly
 Step = Callable[[Number, Index], Number]
 _AXIS_ERROR: type[Exception] = getattr(np, "exceptions", np).AxisError
 _ANY_ORDER = "fastmath<reassoc> "
+# Threads and lanes share the extrema of bytes, but no reduction of single bits.
+_AS_EXTREMUM = {"logical_or": "maximum", "logical_and": "minimum"}
 
 
 def normalize_axes(b: Builder, axis: Any, rank: int) -> list[int]:
@@ -158,6 +160,8 @@ def reduce(
     # NumPy sums along memory in pairs, which doubles match in accuracy.
     is_single = name == "add" and result.real == Kind("f", 4)
     wide = Kind(result.code, 2 * result.size) if is_single else result
+    if result.code == "b" and (is_extremum or name in _AS_EXTREMUM):
+        name, wide = _AS_EXTREMUM.get(name, name), Kind("u", 1)
 
     def step(total: Number, index: Index) -> Number:
         assert isinstance(total, Scalar)
