@@ -23,6 +23,7 @@
 #include "Survey.h"
 
 #include "mlir/IR/Verifier.h"
+#include "llvm/Support/TimeProfiler.h"
 
 namespace llvm::nu {
 
@@ -243,6 +244,8 @@ FunctionOptimizer::optimizeInLanes(Loop &nest, LaneRequest request) {
   // A piece is LLVM IR.
   if (options.exporter)
     return Obstacle{{}, "iterations side by side cannot be written as source"};
+  TimeTraceScope timer(
+      "NuLanes", [&] { return findSpan(&nest, nests.getContext()).getKey(); });
   auto announce = [&](const LaneChoice &choice) {
     replay.takeSideBySide(getPlace(nest));
     record(&nest, {.isOptimized = true,
@@ -260,6 +263,8 @@ FunctionOptimizer::optimizeInLanes(Loop &nest, LaneRequest request) {
 std::optional<mlir::nu::Outcome> FunctionOptimizer::schedule(Attempt &attempt) {
   auto &raised = std::get<RaisedCandidate>(attempt.result);
   ArrayRef<Loop *> run = attempt.candidate.nests;
+  TimeTraceScope timer(
+      "NuSchedule", [&] { return findSpan(run, nests.getContext()).getKey(); });
   printAt(Stage::Raised, raised);
   if (failed(mlir::verify(*raised.function)))
     return std::nullopt;

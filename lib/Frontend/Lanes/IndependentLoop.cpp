@@ -81,13 +81,27 @@ findUnfitData(Loop &loop, const SmallPtrSetImpl<BasicBlock *> &rare) {
   return std::nullopt;
 }
 
+/// Whether each iteration reaches a `rare` block, unless an inner loop is
+/// empty.
+static bool isAlwaysLeft(Loop &loop, const SmallPtrSetImpl<BasicBlock *> &rare,
+                         DominatorTree &dominators) {
+  BasicBlock *latch = loop.getLoopLatch();
+  return rare.contains(loop.getHeader()) || rare.contains(latch) ||
+         any_of(loop, [&](Loop *inner) {
+           return inner->getLoopLatch() &&
+                  dominators.dominates(inner->getHeader(), latch) &&
+                  isAlwaysLeft(*inner, rare, dominators);
+         });
+}
+
 /// What can be seen in a moment. This keeps time loops from being copied and
 /// simplified in vain.
 static std::optional<Obstacle>
-findPlainObstacle(Loop &loop, const SmallPtrSetImpl<BasicBlock *> &rare) {
+findPlainObstacle(Loop &loop, const SmallPtrSetImpl<BasicBlock *> &rare,
+                  DominatorTree &dominators) {
   if (!loop.isLoopSimplifyForm())
     return Obstacle{{}, "it has a computed jump"};
-  if (rare.contains(loop.getHeader())) {
+  if (isAlwaysLeft(loop, rare, dominators)) {
     if (CallBase *call = findOpaqueCall(loop))
       return Obstacle{call->getDebugLoc(), describeCall(*call)};
     return Obstacle{{}, "it has a volatile or atomic access, or allocates"};
@@ -235,11 +249,12 @@ optimizeIndependentLoop(PreparedFunction &function, Loop &loop,
   SmallPtrSet<BasicBlock *, 8> rare = findRareBlocks(loop);
   function.bailouts.restore();
   scope_exit recut([&] { function.recomputeDominance(); });
-  if (std::optional<Obstacle> obstacle = findPlainObstacle(loop, rare))
+  function.dominators.recalculate(function.copy);
+  if (std::optional<Obstacle> obstacle =
+          findPlainObstacle(loop, rare, function.dominators))
     return obstacle;
   TargetLibraryInfo &library =
       function.manager.getResult<TargetLibraryAnalysis>(function.original);
-  function.dominators.recalculate(function.copy);
   std::optional<CountingDraft> draft(std::in_place, loop, function.loops,
                                      function.dominators, library);
   std::optional<Counting> counting = draft->emit(function.aliases);
