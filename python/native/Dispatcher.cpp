@@ -9,6 +9,8 @@
 
 #include <structmember.h>
 
+#include <algorithm>
+
 using namespace nu;
 
 namespace {
@@ -42,12 +44,28 @@ static PyObject *missing;
 /// `nu.Array`, which Python replaces with views.
 static PyTypeObject *residentType;
 
+/// An array may be given another shape or type in place.
+static bool isStillLike(PyObject *object, PyObject *snapshot) {
+  const auto &now = *reinterpret_cast<numpy::Array *>(object);
+  const auto &then = *reinterpret_cast<numpy::Array *>(snapshot);
+  return now.data == then.data && now.descriptor == then.descriptor &&
+         now.rank == then.rank &&
+         !((now.flags ^ then.flags) & numpy::Writeable) &&
+         std::equal(now.shape, now.shape + now.rank, then.shape) &&
+         std::equal(now.strides, now.strides + now.rank, then.strides);
+}
+
 /// Whether the names that a variant has compiled in still mean the same.
 static bool isCurrent(PyObject *watches) {
   for (Py_ssize_t at = 0; at < PyTuple_GET_SIZE(watches); ++at) {
     PyObject *watch = PyTuple_GET_ITEM(watches, at);
     PyObject *holder = PyTuple_GET_ITEM(watch, 0);
     PyObject *name = PyTuple_GET_ITEM(watch, 1);
+    if (PyObject_TypeCheck(holder, numpy::api->arrayType)) {
+      if (!isStillLike(holder, PyTuple_GET_ITEM(watch, 2)))
+        return false;
+      continue;
+    }
     PyObject *now = nullptr;
     Object attribute;
     if (PyDict_Check(holder))

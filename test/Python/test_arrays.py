@@ -215,6 +215,26 @@ def test_library_in_python():
     agree(algebra, np.zeros((6, 6)), numbers(6))
 
 
+def test_extrema_along_axes():
+    a = numbers(7, 8, 9).round()
+    a[3, 4, 5:7] = np.nan
+    agree(lambda a: (a.argmax(0), np.argmin(a, axis=1), a.argmax(-1)), a)
+    assert isinstance(agree(lambda a: a.argmax(2), a[0]), IndexError)
+
+
+def test_masks_along_one_axis():
+    @nu.jit
+    def select(a, rows):
+        a[rows] += a[rows].sum(0)
+        a[1:, a[0] > 0] = 7
+        return a[~rows], a[..., a[0] < 0], a[rows, 2]
+
+    a, rows = numbers(9, 6).round(), numbers(9, dtype=bool)
+    agree(select, a, rows)
+    agree(select, a, np.zeros_like(rows))
+    assert isinstance(agree(select, a, rows[1:]), IndexError)
+
+
 def test_systems_that_need_pivots():
     solve = nu.jit(lambda a, b: np.linalg.solve(a, b))
     a, b = numbers(40, 40, dtype=complex), numbers(40, 7)

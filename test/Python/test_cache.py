@@ -147,3 +147,19 @@ def test_captured_arrays_are_live():
     assert table.tolist() == [10, 3, 3, 10]
     table = np.ones(4, np.int8)
     assert shift(a).dtype == np.int8
+
+
+def test_a_captured_array_may_change_its_form():
+    table = np.arange(6)
+
+    @nu.jit
+    def bump():
+        table[0] += 1
+        return table.sum(0)
+
+    assert bump() == 16
+    table.resize(2, 3)
+    assert bump().tolist() == [5, 6, 8]
+    table.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        bump()

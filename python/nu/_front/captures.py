@@ -1,6 +1,7 @@
 """Globals and closure variables. Arrays become parameters, and the rest constants.
 
-Each is watched: the dispatcher compiles again once it names another object.
+Each is watched: the dispatcher compiles again once it names another object, or
+an array no longer has the form of the view that was taken of it.
 """
 
 import builtins

@@ -11,6 +11,7 @@ import numpy as np
 from .._dispatch import describe_layout
 from .._errors import Place, UnsupportedError
 from .arrays import SIZE_BITS, Array, Buffer, address, dense, view_of
+from .captures import watch
 from .checks import require
 from .control import Flow
 from .ir import Builder, Facts, Ssa, join, quote, types_of
@@ -138,6 +139,7 @@ class _Parameters:
         if id(array) not in self.captured:
             # A view of its own keeps the layout that is compiled in.
             view = array.view()
+            watch(self.b, array, "", view)
             with self.b.inside(self.b.top):
                 self.captured[id(array)] = array, view, self._add_array(name, view)
         return self.captured[id(array)][2]

@@ -38,10 +38,12 @@ from .nests import (
     when,
 )
 from .numbers import (
+    INT64,
     Number,
     Scalar,
     cast,
     for_element,
+    from_poly,
     is_number,
     kind_of,
     make,
@@ -206,6 +208,29 @@ def _take_view(b: Builder, array: Array, items: Sequence[Any]) -> Array:
     return Array(array.buffer, array.subscripts(first), tuple(axes))
 
 
+def _check_mask(b: Builder, own: Poly, wanted: Poly) -> Truth:
+    """Whether the extents are equal. NumPy also lets an empty mask pass."""
+    if assume_equal(b, own, wanted):
+        return True
+    fits = either(b, equal(b, own, wanted), equal(b, own, Poly()))
+    message = "boolean index of size {} did not match an axis of size {}"
+    check(b, fits, IndexError, message, own, wanted)
+    return equal(b, own, wanted)
+
+
+def _as_positions(b: Builder, table: Tensor, extent: Poly) -> Tensor:
+    """A mask along one axis stands for the places where it is true."""
+    if table.kind.code != "b":
+        return table
+    if len(table.shape) != 1:
+        raise b.refusal(
+            "a mask of this rank", "give it one dimension, or the array's shape"
+        )
+    _check_mask(b, table.shape[0], extent)
+    places = Lazy(INT64, table.shape, lambda at: from_poly(at[0], INT64))
+    return as_tensor(b, Filtered(places, table))
+
+
 class _Gather:
     """Maps the elements of `array[items]` to those of `view`."""
 
@@ -214,11 +239,10 @@ class _Gather:
         self.view = _take_view(b, array, items)
         kept = [item for item in items if not is_number(item)]
         self.axes = [axis for axis, item in enumerate(kept) if _is_advanced(item)]
-        tables = [as_tensor(b, kept[axis]) for axis in self.axes]
-        if any(table.kind.code == "b" for table in tables):
-            raise b.refusal(
-                "a mask beside other subscripts", "give the mask the array's shape"
-            )
+        tables = [
+            _as_positions(b, as_tensor(b, kept[axis]), self.view.shape[axis])
+            for axis in self.axes
+        ]
         if not all(table.kind.is_integer for table in tables):
             raise AlwaysRaisesError(IndexError, "arrays of indices must hold integers")
         inner = broadcast_shapes(b, [table.shape for table in tables])
@@ -243,17 +267,10 @@ def _as_mask(b: Builder, array: Tensor, index: Any) -> Tensor | None:
     if not isinstance(index, Array | Lazy) or index.kind.code != "b":
         return None
     if len(index.shape) != len(array.shape):
-        raise b.refusal(
-            "a mask of another rank than its array", "use np.where, or a loop"
-        )
+        return None
     matches: Truth = True
     for own, wanted in zip(index.shape, array.shape, strict=True):
-        if not assume_equal(b, own, wanted):
-            # NumPy lets an empty mask pass, and select nothing.
-            fits = either(b, equal(b, own, wanted), equal(b, own, Poly()))
-            message = "boolean index of size {} did not match an axis of size {}"
-            check(b, fits, IndexError, message, own, wanted)
-            matches = both(b, matches, equal(b, own, wanted))
+        matches = both(b, matches, _check_mask(b, own, wanted))
 
     def read(at: Index) -> Number:
         nothing = [as_bit(b, False)]

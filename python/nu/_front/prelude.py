@@ -132,22 +132,25 @@ def diff(a: Any) -> Any:
     )
 
 
-def _find_first(a: Any, extremum: Any) -> Any:
+def _find_first(a: Any, axis: Any, extremum: Any) -> Any:
     """Two reductions, since threads and lanes can share each of them."""
-    values = np.ravel(a)
-    n = len(values)
-    if n == 0:
-        raise ValueError("attempt to get argmin or argmax of an empty sequence")
-    best = extremum(values)
-    return np.min(np.where((values == best) | (values != values), np.arange(n), n))
+    if axis is None:
+        values, along = np.ravel(a), 0
+    else:
+        values, along = a, axis
+    best = extremum(values, along, keepdims=True)
+    is_best = (values == best) | (values != values)
+    n = values.shape[along]
+    places = np.arange(n)[(None,) * (values.ndim - 1)].swapaxes(along, -1)
+    return np.min(np.where(is_best, places, n), along)
 
 
-def argmax(a: Any) -> Any:
-    return _find_first(a, np.max)
+def argmax(a: Any, axis: Any = None) -> Any:
+    return _find_first(a, axis, np.max)
 
 
-def argmin(a: Any) -> Any:
-    return _find_first(a, np.min)
+def argmin(a: Any, axis: Any = None) -> Any:
+    return _find_first(a, axis, np.min)
 
 
 def count_nonzero(a: Any) -> Any:
