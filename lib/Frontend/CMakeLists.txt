@@ -30,6 +30,7 @@ nu_library(NuFrontend
   Fortran/Subscripts.cpp
   FunctionObstacles.cpp
   FunctionOptimizer.cpp
+  HeapGlobals.cpp
   Hoister.cpp
   Induction.cpp
   Lanes/Access.cpp

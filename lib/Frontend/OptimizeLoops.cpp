@@ -8,6 +8,7 @@
 #include "Fortran/Fortran.h"
 #include "FunctionObstacles.h"
 #include "FunctionOptimizer.h"
+#include "HeapGlobals.h"
 #include "OpenMP/WholeLoops.h"
 #include "Probes.h"
 #include "Sarif.h"
@@ -53,6 +54,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
       options.sarifFolder.empty() && !options.exporter)
     return PreservedAnalyses::all();
 
+  HeapGlobals heapGlobals(module, manager);
   FunctionAnalysisManager &analyses =
       manager.getResult<FunctionAnalysisManagerModuleProxy>(module)
           .getManager();
@@ -137,6 +139,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
     nests.linkInto(module);
   eraseUnusedComplexParts(module);
   if (needsRuntime) {
+    heapGlobals.addScopes(module);
     mlir::nu::linkRuntime(module);
     hideRuntimeRemarks(module.getContext());
   }
