@@ -211,6 +211,28 @@ def compare(
     return not wrong
 
 
+def compare_idioms(
+    bench: Bench, kernels: Sequence[Path], nu: Compiler, options: argparse.Namespace
+) -> bool:
+    """The same for kernels whose peer is the host compiler's OpenMP build."""
+    print_header([nu.name, CLANG.name, "Speed-up"])
+    speedups, wrong = [], []
+    for kernel in kernels:
+        ours, theirs = (
+            bench.run(bench.build(kernel, c), options.threads, options.seconds)
+            for c in (nu, CLANG)
+        )
+        if ours.bits != theirs.bits:
+            wrong.append(label(kernel))
+        speedups.append(theirs.seconds / ours.seconds)
+        cells = [f"{1000 * result.seconds:.3f}" for result in (ours, theirs)]
+        print_row(label(kernel), [*cells, f"{speedups[-1]:.2f}x"])
+    print(f"\nMilliseconds on {options.threads} threads, with `-fopenmp`.")
+    print(f"Geometric mean of the idioms: {geometric_mean(speedups):.2f}x")
+    print(f"Idioms whose bits differ from clang's: {', '.join(wrong) or 'none'}\n")
+    return not wrong
+
+
 def speed_up(row: dict[str, float]) -> float:
     return min(row[peer.name] for peer in PEERS) / row["Nu"]
 
@@ -272,7 +294,12 @@ def main() -> int:
         if options.alone:
             time_alone(bench, kernels, nu, options.threads, options.seconds)
             return 0
-        return 0 if compare(bench, kernels, nu, options) else 1
+        idioms = [kernel for kernel in kernels if is_idiom(kernel)]
+        others = [kernel for kernel in kernels if not is_idiom(kernel)]
+        is_right = not idioms or compare_idioms(bench, idioms, nu, options)
+        bench.compile_seconds.clear()
+        is_right &= not others or compare(bench, others, nu, options)
+        return 0 if is_right else 1
 
 
 if __name__ == "__main__":

@@ -42,7 +42,7 @@ def loose_flags(file: Path) -> list[str]:
         flags += [
             f"-isystem{path}" for path in output("mpicc", "--showme:incdirs").split()
         ]
-    if file.suffix == ".c" and file.parts[len(ROOT.parts)] in ("runtime", "test"):
+    if file.suffix == ".c" and not file.is_relative_to(ROOT / "examples"):
         flags.append("-std=gnu23")
     if file.suffix == ".cpp":
         flags.append("-std=c++20")

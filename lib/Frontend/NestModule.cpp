@@ -50,6 +50,11 @@ bool isInherited(Attribute attribute) {
   });
 }
 
+void markBorrowed(Argument &pointer) {
+  pointer.addAttr(Attribute::getWithCaptureInfo(
+      pointer.getContext(), CaptureInfo(CaptureComponents::Address)));
+}
+
 void NestModule::add(mlir::OwningOpRef<mlir::func::FuncOp> body,
                      Function &declaration, const Function &caller,
                      int64_t vectorBytes) {
@@ -148,6 +153,10 @@ void NestModule::linkInto(Module &host) {
     }
     nest->setLinkage(GlobalValue::InternalLinkage);
     nest->addFnAttr(Attribute::NoInline);
+    // LLVM would take the guard for an escape of the caller's local arrays.
+    for (Argument &argument : nest->args())
+      if (!options.hasDevice && argument.getType()->isPointerTy())
+        markBorrowed(argument);
   }
   if (options.hasDevice)
     deferWriteBacks(map_to_vector(

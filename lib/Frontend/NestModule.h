@@ -14,6 +14,9 @@ namespace llvm::nu {
 /// describing one function's behaviour.
 bool isInherited(Attribute attribute);
 
+/// Says that no access is made through `pointer` after its function returns.
+void markBorrowed(Argument &pointer);
+
 /// Collects scheduled nests, so that one run of the pipeline lowers them all.
 class NestModule {
 public:

@@ -83,6 +83,8 @@ Survey survey(const Loop &nest, const LoopInfo &loops) {
   size_t size = 0;
   bool hasChains = false, gathers = false;
   unsigned moving = 0, repeated = 0, across = 0, fields = 0;
+  // By how many the stores that no loop makes dense outnumber the others.
+  int scatters = 0;
   DenseMap<const Loop *, DenseMap<const Value *, uint64_t>> paces;
   for (const BasicBlock *block : nest.blocks()) {
     size += block->size();
@@ -93,8 +95,7 @@ Survey survey(const Loop &nest, const LoopInfo &loops) {
                  });
     for (const Instruction &inst : *block) {
       const Value *pointer = getLoadStorePointerOperand(&inst);
-      if (!pointer || !inner->isInnermost() ||
-          isa<AllocaInst>(getUnderlyingObject(pointer)))
+      if (!pointer || !inner->isInnermost())
         continue;
       SmallVector<uint64_t> steps;
       for (const Loop *loop = inner; nest.contains(loop);
@@ -104,6 +105,15 @@ Survey survey(const Loop &nest, const LoopInfo &loops) {
         continue;
       uint64_t bytes =
           inst.getDataLayout().getTypeStoreSize(getLoadStoreType(&inst));
+      if (isa<StoreInst>(inst))
+        scatters += any_of(steps,
+                           [&](uint64_t step) {
+                             return step && step <= maxShortFields * bytes;
+                           })
+                        ? -1
+                        : 1;
+      if (isa<AllocaInst>(getUnderlyingObject(pointer)))
+        continue;
       ++moving;
       hasChains |= inner != &nest && size <= maxReorderedSize &&
                    feedsRecurrence(inst, *inner);
@@ -114,7 +124,7 @@ Survey survey(const Loop &nest, const LoopInfo &loops) {
     }
   }
   return {.size = size,
-          .wantsReordering = size <= maxReorderedSize &&
+          .wantsReordering = size <= maxReorderedSize && scatters <= 0 &&
                              (across || (hasChains && !gathers) ||
                               (repeated && 2 * repeated >= moving)),
           .hasLongRecords = fields > 2 * maxShortFields};

@@ -74,6 +74,11 @@ Piece::Piece(Loop &loop, const Counting &counting,
   findInputs(isOwn);
   createFunction();
   copyBody();
+  for (Argument &input : drop_begin(function->args(), FirstInput))
+    if (input.getType()->isPointerTy() &&
+        !PointerMayBeCaptured(&input, /*ReturnCaptures=*/true,
+                              /*MaxUsesToExplore=*/UINT_MAX))
+      markBorrowed(input);
 }
 
 Piece::~Piece() {
