@@ -21,8 +21,9 @@ nu_library(NuConversion
   NuToGPU/NuToGPU.cpp
   NuToGPU/Outline.cpp
   NuToGPU/OutlineForRanks.cpp
+  NuToGPU/RankCalls.cpp
   NuToRuntime/NuToRuntime.cpp
   NuToSCF/NuToSCF.cpp
   UpstreamToLLVM/UpstreamToLLVM.cpp
-  LINK NuAnalysis NuDialect)
+  LINK NuAnalysis NuDialect NuTarget)
 target_include_directories(NuConversion PRIVATE . ${PROJECT_SOURCE_DIR}/runtime)

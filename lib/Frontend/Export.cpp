@@ -13,6 +13,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/CtorUtils.h"
 
 namespace llvm::nu {
 
@@ -49,6 +50,13 @@ static void settleMultiplyAdds(Function &function) {
 
 /// Turns variables into values, but keeps the shape of loops and functions.
 static void simplify(Module &module) {
+  // Source starts its ranks without Nu's runtime.
+  optimizeGlobalCtorsList(module, [](uint32_t, Function *constructor) {
+    return constructor->getName() == "nu.join_ranks";
+  });
+  if (GlobalVariable *list = module.getNamedGlobal("llvm.global_ctors");
+      list && list->getInitializer()->isNullValue())
+    list->eraseFromParent();
   for (Function &function : module) {
     settleMultiplyAdds(function);
     function.removeFnAttr(Attribute::OptimizeNone);

@@ -121,7 +121,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
       improved.push_back(std::move(prepared));
   }
   dialog.reportLapsed();
-  if (options.hasDevice)
+  if (options.hasDevice && !options.exporter)
     for (std::unique_ptr<PreparedFunction> &prepared : improved)
       announceCalls(*prepared, summaries);
   summaries.finish();

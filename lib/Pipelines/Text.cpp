@@ -3,6 +3,7 @@
 #include "Nu/Pipelines/Text.h"
 
 #include "Nu/Conversion/Passes.h"
+#include "Nu/Conversion/RankCalls.h"
 #include "Nu/Dialect/Utils.h"
 #include "Nu/Target/Identifiers.h"
 #include "Nu/Target/Source.h"
@@ -24,12 +25,15 @@
 using namespace mlir;
 using namespace mlir::nu;
 
-llvm::Error nu::checkTextTargets(ArrayRef<std::string> targets) {
+llvm::Error nu::checkTextTargets(ArrayRef<std::string> targets,
+                                 TextFormat format) {
+  bool isSource = format != TextFormat::Vhdl;
   for (StringRef target : targets)
-    if (target != "cpu")
-      return llvm::createStringError(
-          "source and circuits cannot be written for the target '" + target +
-          "'; leave it out, or ask for a binary");
+    if (target != "cpu" && (target != "mpi" || !isSource))
+      return llvm::createStringError(Twine(isSource ? "source" : "a circuit") +
+                                     " cannot be written for the target '" +
+                                     target +
+                                     "'; leave it out, or ask for a binary");
   return llvm::Error::success();
 }
 
@@ -137,8 +141,9 @@ static LogicalResult skipInteger(LLVM::IntToPtrOp cast,
   return success();
 }
 
-static LogicalResult prepareSource(ModuleOp module) {
+static LogicalResult prepareSource(ModuleOp module, bool usesRanks) {
   if (failed(checkNoDirectivesLeft(module)) ||
+      (usesRanks && failed(convertGridsToRankCalls(module))) ||
       failed(expandCompoundOps(module)))
     return failure();
   for (DoOp nest : collect<DoOp>(module))
@@ -181,15 +186,17 @@ static LogicalResult prepareSource(ModuleOp module) {
   return success();
 }
 
-std::optional<std::string>
-nu::translateToText(ModuleOp module, TextFormat format, StringRef origin) {
+std::optional<std::string> nu::translateToText(ModuleOp module,
+                                               TextFormat format,
+                                               StringRef origin,
+                                               bool usesRanks) {
   if (format == TextFormat::Vhdl) {
     PassManager passes(module.getContext());
     passes.addPass(createImportLoopsPass());
     return succeeded(passes.run(module)) ? writeVhdl(module, origin)
                                          : std::nullopt;
   }
-  if (failed(prepareSource(module)))
+  if (failed(prepareSource(module, usesRanks)))
     return std::nullopt;
   return writeSource(module,
                      format == TextFormat::C ? Language::C : Language::Fortran,

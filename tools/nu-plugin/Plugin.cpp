@@ -119,7 +119,8 @@ static void buildLowering(mlir::OpPassManager &passes) {
 }
 
 static void writeText(mlir::ModuleOp module, StringRef origin) {
-  std::optional<std::string> text = translateToText(module, textFormat, origin);
+  std::optional<std::string> text =
+      translateToText(module, textFormat, origin, getTargets().usesRanks);
   if (!text)
     return;
   if (Error error = writeOutput(textFile, *text, mlir::nu::OutputKind::Object))
@@ -131,7 +132,8 @@ static void writeText(mlir::ModuleOp module, StringRef origin) {
 static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
   bool writesText = textFormat.getNumOccurrences() > 0;
   if (writesText)
-    ExitOnError("nu-cc: error: ")(mlir::nu::checkTextTargets(targetNames));
+    ExitOnError("nu-cc: error: ")(
+        mlir::nu::checkTextTargets(targetNames, textFormat));
   mlir::nu::DeviceTargets targets = getTargets();
   bool isAutomatic = automatic == Switch::On && level.getSpeedupLevel() >= 2 &&
                      !level.isOptimizingForSize();

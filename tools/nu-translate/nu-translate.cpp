@@ -132,10 +132,10 @@ static int write(const Options &options, StringRef contents, OutputKind kind) {
   return EXIT_SUCCESS;
 }
 
-static int writeText(const Options &options, Input &input,
+static int writeText(const Options &options, TextFormat format, Input &input,
                      const TranslateOptions &settings,
                      const llvm::TargetMachine &target) {
-  TextFormat format = *getTextFormat(options.format);
+
   // A schedule file knows loops by the labels that they have for binaries.
   OwningOpRef<ModuleOp> module = parseWithNames(
       input.sources, *input.context,
@@ -143,8 +143,8 @@ static int writeText(const Options &options, Input &input,
   if (!module || (format != TextFormat::Vhdl &&
                   failed(scheduleModule(*module, target, settings))))
     return EXIT_FAILURE;
-  std::optional<std::string> text =
-      translateToText(*module, format, options.input);
+  std::optional<std::string> text = translateToText(
+      *module, format, options.input, settings.devices.usesRanks);
   return text ? write(options, *text, OutputKind::Object) : EXIT_FAILURE;
 }
 
@@ -187,9 +187,10 @@ int main(int argc, char **argv) {
   if (llvm::sys::fs::is_regular_file(options.input) &&
       llvm::sys::fs::equivalent(options.input, options.output))
     return fail(options.output, "this is both the input and the output");
-  bool isText = getTextFormat(options.format).has_value();
-  if (llvm::Error error =
-          isText ? checkTextTargets(options.targets) : llvm::Error::success())
+  std::optional<TextFormat> textFormat = getTextFormat(options.format);
+  if (llvm::Error error = textFormat
+                              ? checkTextTargets(options.targets, *textFormat)
+                              : llvm::Error::success())
     return fail("nu-translate", toString(std::move(error)));
 
   llvm::Expected<DeviceTargets> devices = findDevices(
@@ -218,6 +219,6 @@ int main(int argc, char **argv) {
                             .schedule = options.schedule,
                             .writeSchedule = options.writeSchedule,
                             .devices = *devices};
-  return isText ? writeText(options, input, settings, **target)
-                : writeBinary(options, input, settings, **target);
+  return textFormat ? writeText(options, *textFormat, input, settings, **target)
+                    : writeBinary(options, input, settings, **target);
 }

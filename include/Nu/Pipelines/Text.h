@@ -10,14 +10,14 @@ namespace mlir::nu {
 
 enum class TextFormat : uint8_t { C, Fortran, Vhdl };
 
-/// Text is written for no target but the CPU.
-llvm::Error checkTextTargets(ArrayRef<std::string> targets);
+/// Text is written for the CPU, and source also for the threads of ranks.
+llvm::Error checkTextTargets(ArrayRef<std::string> targets, TextFormat format);
 
 /// `module`, which came from the file `origin`, as text. Source has the loops
 /// as they are scheduled; a circuit wants them as they were written. The module
 /// is used up. Nothing after emitting an error.
 std::optional<std::string> translateToText(ModuleOp module, TextFormat format,
-                                           StringRef origin);
+                                           StringRef origin, bool usesRanks);
 
 } // namespace mlir::nu
 

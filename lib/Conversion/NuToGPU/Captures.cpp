@@ -13,8 +13,7 @@ Value nu::packScalar(ImplicitLocOpBuilder &builder, Value scalar) {
   return castInteger(builder, scalar, builder.getI64Type());
 }
 
-static Value unpackScalar(ImplicitLocOpBuilder &builder, Value bits,
-                          Type type) {
+Value nu::unpackScalar(ImplicitLocOpBuilder &builder, Value bits, Type type) {
   if (!isa<FloatType>(type))
     return castInteger(builder, bits, type);
   return arith::BitcastOp::create(
@@ -74,6 +73,24 @@ LogicalResult Captures::find(Block &code) {
       });
   return success(
       llvm::all_of(used, [&](Value value) { return succeeded(add(value)); }));
+}
+
+/// A rank allocates its own scratch, for its own number of threads.
+static DenseSet<Operation *> findRankLocalOps(Operation *function) {
+  SetVector<Operation *> found;
+  found.insert_range(collect<ThreadCountOp>(function));
+  for (size_t next = 0; next < found.size(); ++next)
+    found.insert_range(
+        llvm::make_filter_range(found[next]->getUsers(), [](Operation *user) {
+          return user->getNumRegions() == 0 && isMemoryEffectFree(user);
+        }));
+  found.insert_range(collect<ScratchOp>(function));
+  return {found.begin(), found.end()};
+}
+
+LogicalResult Captures::findForRanks() {
+  repeated = findRankLocalOps(grid->getParentOfType<FunctionOpInterface>());
+  return failed(find(*grid.getBody())) ? failure() : add(grid.getWork());
 }
 
 void Captures::map(ImplicitLocOpBuilder &builder, ValueRange bits,

@@ -34,6 +34,8 @@ public:
   /// Finds those of `code`, which is a body of the grid, and the extents. Fails
   /// after an error.
   LogicalResult find(Block &code);
+  /// The same for a kernel that a rank's threads run.
+  LogicalResult findForRanks();
   LogicalResult add(Value value);
   /// Once `values` has the bases, adds the scalars, from their 64 `bits`, and
   /// the copies.
@@ -43,11 +45,11 @@ public:
   SetVector<Value, SmallVector<Value>> bases, scalars;
   /// The operations that the kernel repeats, like constants and views.
   SetVector<Operation *> copied;
-  /// More of those, to be set before `find`.
-  DenseSet<Operation *> repeated;
 
 private:
   GridOp grid;
+  /// What a rank computes for itself.
+  DenseSet<Operation *> repeated;
 };
 
 inline bool isAnnouncement(Operation &op) { return isa<ReadsOp, WritesOp>(op); }
@@ -68,6 +70,7 @@ void reportErrors(Block &body, Value errors);
 
 /// The 64 bits that a kernel receives for `scalar`.
 Value packScalar(ImplicitLocOpBuilder &builder, Value scalar);
+Value unpackScalar(ImplicitLocOpBuilder &builder, Value bits, Type type);
 
 } // namespace mlir::nu
 

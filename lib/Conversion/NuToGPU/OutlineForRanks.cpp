@@ -12,19 +12,6 @@
 using namespace mlir;
 using namespace mlir::nu;
 
-/// A rank allocates its own scratch, for its own number of threads.
-static DenseSet<Operation *> findRankLocalOps(Operation *function) {
-  SetVector<Operation *> found;
-  found.insert_range(collect<ThreadCountOp>(function));
-  for (size_t next = 0; next < found.size(); ++next)
-    found.insert_range(
-        llvm::make_filter_range(found[next]->getUsers(), [](Operation *user) {
-          return user->getNumRegions() == 0 && isMemoryEffectFree(user);
-        }));
-  found.insert_range(collect<ScratchOp>(function));
-  return {found.begin(), found.end()};
-}
-
 /// Adds a function before that of `grid`, and points `builder` at its body.
 static LLVM::LLVMFuncOp createFunction(ImplicitLocOpBuilder &builder,
                                        GridOp grid, StringRef suffix,
@@ -114,10 +101,7 @@ static void createEntry(GridOp grid, LLVM::LLVMFuncOp kernel,
 FailureOr<KernelArguments> nu::outlineForRanks(GridOp grid,
                                                OpBuilder withoutRanks) {
   Captures captures(grid);
-  captures.repeated =
-      findRankLocalOps(grid->getParentOfType<FunctionOpInterface>());
-  if (failed(captures.find(*grid.getBody())) ||
-      failed(captures.add(grid.getWork())))
+  if (failed(captures.findForRanks()))
     return failure();
   LLVM::LLVMFuncOp kernel = createKernel(grid, captures);
   KernelArguments taken{captures.bases.takeVector(),

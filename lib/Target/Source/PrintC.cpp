@@ -147,6 +147,10 @@ constexpr StringLiteral untypedPointers = R"(
 #endif
 )";
 
+constexpr StringLiteral rankFunctions =
+#include "Ranks.c.inc"
+    ;
+
 namespace {
 class CPrinter : public Printer {
 public:
@@ -489,16 +493,18 @@ void CPrinter::printGlobal(const Global &global) {
 
 void CPrinter::printFile(const Program &program, StringRef origin,
                          StringRef helperText, StringRef functionText) {
-  output += formatv("// Written by Nu from {0}. Build it with:\n"
+  bool usesRanks = program.usesRanks();
+  output += formatv("// Written by Nu from {0}. Build it with{1}:\n"
                     "// -O3 -march=native -fopenmp -ffp-contract=off "
                     "-fno-strict-aliasing -fno-math-errno\n",
-                    makeComment(origin));
+                    makeComment(origin), usesRanks ? " mpicc and" : "");
   output += settings;
   if (used.contains(Code::ThreadId) || used.contains(Code::ThreadCount))
     output += threadNumbers;
   if (used.contains(Code::Prefetch))
     output += prefetch;
-  if (llvm::any_of(program.functions, [](const Function *function) {
+  if (usesRanks ||
+      llvm::any_of(program.functions, [](const Function *function) {
         return !function->isDefined &&
                !llvm::is_contained({"aligned_alloc", "free", "malloc"},
                                    StringRef(function->name)) &&
@@ -508,10 +514,13 @@ void CPrinter::printFile(const Program &program, StringRef origin,
                 }));
       }))
     output += untypedPointers;
+  if (usesRanks)
+    output += rankFunctions;
   line("");
   for (bool isDefined : {false, true})
     for (const Function *function : program.functions)
-      if (function->isDefined == isDefined && !function->isIndirect)
+      if (function->isDefined == isDefined && !function->isIndirect &&
+          !function->isForRanks())
         line(spellSignature(*function) + ";");
   if (!program.globals.empty())
     line("");

@@ -35,6 +35,10 @@ constexpr StringLiteral threadNumbers = R"(
   end function
 )";
 
+constexpr StringLiteral rankProcedures =
+#include "Ranks.f90.inc"
+    ;
+
 namespace {
 class FortranPrinter : public Printer {
 public:
@@ -360,7 +364,8 @@ static std::string spellBinding(const Symbol &symbol) {
   // A long name goes on in the next line.
   constexpr size_t perLine = 48;
   SmallVector<std::string> pieces;
-  for (size_t start = 0; start < symbol.linkName.size(); start += perLine)
+  for (size_t start = 0; start < symbol.linkName.size() || pieces.empty();
+       start += perLine)
     pieces.push_back("\"" + symbol.linkName.substr(start, perLine) + "\"");
   return "bind(c, name=" + llvm::join(pieces, " // ") + ")";
 }
@@ -372,7 +377,9 @@ void FortranPrinter::printHeading(const Function &function) {
   line(formatv("{0}{1} {2}({3}){4}{5}", function.isDefined ? "recursive " : "",
                hasResult ? "function" : "subroutine", function.name,
                joinNames(parameters), hasResult ? " result(returned)" : "",
-               function.linkName.empty() ? "" : " " + spellBinding(function)));
+               function.linkName.empty() && !function.isAddressTaken
+                   ? ""
+                   : " " + spellBinding(function)));
   indented([&] {
     if (!function.isDefined)
       line("import");
@@ -438,12 +445,21 @@ void FortranPrinter::printGlobal(const Global &global) {
 
 void FortranPrinter::printFile(const Program &program, StringRef origin,
                                StringRef helperText, StringRef functionText) {
-  std::string name = identifiers.take(
-      makeIdentifier(llvm::sys::path::stem(origin)) + "_nu_module");
-  output += formatv("! Written by Nu from {0}. Build it with:\n"
+  auto nameModule = [&](StringRef suffix) {
+    return identifiers.take(makeIdentifier(llvm::sys::path::stem(origin)) +
+                            suffix.str());
+  };
+  bool usesRanks = program.usesRanks();
+  output += formatv("! Written by Nu from {0}. Build it with{1}:\n"
                     "! -O3 -march=native -fopenmp -ffp-contract=off "
-                    "-fno-strict-aliasing\n\nmodule {1}",
-                    makeComment(origin), name);
+                    "-fno-strict-aliasing\n\n",
+                    makeComment(origin), usesRanks ? " mpifort and" : "");
+  std::string ranks = nameModule("_nu_ranks");
+  if (usesRanks)
+    output += formatv("module {0}{1}end module\n\n", ranks, rankProcedures);
+  output += "module " + nameModule("_nu_module");
+  if (usesRanks)
+    output += "\n  use " + ranks;
   output += kinds;
   indented([&] {
     for (const Function *function : program.functions)
@@ -455,7 +471,7 @@ void FortranPrinter::printFile(const Program &program, StringRef origin,
       printGlobal(*global);
     auto externals =
         llvm::filter_to_vector(program.functions, [](const Function *function) {
-          return !function->isDefined;
+          return !function->isDefined && !function->isForRanks();
         });
     if (externals.empty())
       return;

@@ -209,6 +209,11 @@ struct Symbol {
 };
 
 struct Function : Symbol {
+  /// Whether it is one of those in Ranks.c.inc.
+  bool isForRanks() const {
+    return !isDefined && StringRef(linkName).starts_with("nu_mpi_");
+  }
+
   std::string name;
   Scalar result = Scalar::Void;
   SmallVector<Variable *> parameters;
@@ -217,6 +222,7 @@ struct Function : Symbol {
   bool isIndirect = false;
   /// Whether machines have it as an instruction.
   bool isInstruction = false;
+  bool isAddressTaken = false;
   Statements body;
 };
 
@@ -228,6 +234,10 @@ struct Global : Symbol {
 };
 
 struct Program {
+  bool usesRanks() const {
+    return llvm::any_of(functions, std::mem_fn(&Function::isForRanks));
+  }
+
   std::deque<Variable> variables;
   std::deque<Function> allFunctions;
   std::deque<Global> allGlobals;

@@ -2,6 +2,7 @@
 
 #include "Translator.h"
 
+#include "Nu/Dialect/GuardOps.h"
 #include "Nu/Target/Identifiers.h"
 
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -290,11 +291,11 @@ void Translator::translate(Operation *op) {
   if (hasFailed)
     return;
   llvm::SaveAndRestore position(current, op);
-  if (isa<RequireOp, AssumeOp, CutOp, CountFallbackOp, LLVM::AssumeOp,
-          LLVM::LifetimeStartOp, LLVM::LifetimeEndOp, LLVM::NoAliasScopeDeclOp,
-          LLVM::Prefetch, LLVM::StackRestoreOp, LLVM::StackSaveOp,
-          LLVM::InvariantEndOp, LLVM::InvariantStartOp, LLVM::DbgValueOp,
-          LLVM::DbgDeclareOp>(op))
+  if (isa<RequireOp, AssumeOp, CutOp, CountFallbackOp, ExplainFallbackOp,
+          LLVM::AssumeOp, LLVM::LifetimeStartOp, LLVM::LifetimeEndOp,
+          LLVM::NoAliasScopeDeclOp, LLVM::Prefetch, LLVM::StackRestoreOp,
+          LLVM::StackSaveOp, LLVM::InvariantEndOp, LLVM::InvariantStartOp,
+          LLVM::DbgValueOp, LLVM::DbgDeclareOp>(op))
     return;
   if (const Expr *product = translateWideProduct(op))
     return define(op->getResult(0), product);

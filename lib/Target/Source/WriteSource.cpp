@@ -49,6 +49,8 @@ public:
 
 private:
   void add(const Expr *expr) {
+    if (expr->is(Code::FunctionAddress))
+      expr->function->isAddressTaken = true;
     if (expr->function)
       add(expr->function);
     else if (Global *global = globals.lookup(expr->variable))
