@@ -44,6 +44,8 @@ def build_emitted(bench: Bench, kernel: Path, nu: Compiler, language: str) -> Pa
     source = bench.folder / f"{kernel.stem}.nu{suffix}"
     program = bench.folder / f"{kernel.stem}.from-{language}"
     emit = [*FLAGS, *nu.flags, f"-I{HERE}", f"--emit={language}"]
+    if kernel.suffix == ".cpp":
+        emit.append("-fno-exceptions")
     execute([nu.command, *emit, kernel, "-o", source])
     modules = [f"-J{bench.folder}"] if language == "fortran" else []
     inputs = [source, bench.harness, "-lm", *["-lstdc++"] * (kernel.suffix == ".cpp")]

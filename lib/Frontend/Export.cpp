@@ -48,15 +48,33 @@ static void settleMultiplyAdds(Function &function) {
   }
 }
 
-/// Turns variables into values, but keeps the shape of loops and functions.
-static void simplify(Module &module) {
-  // Source starts its ranks without Nu's runtime.
+/// Removes what only serves Nu's runtime, where source can do without it.
+static void dropRuntime(Module &module) {
   optimizeGlobalCtorsList(module, [](uint32_t, Function *constructor) {
     return constructor->getName() == "nu.join_ranks";
   });
-  if (GlobalVariable *list = module.getNamedGlobal("llvm.global_ctors");
-      list && list->getInitializer()->isNullValue())
-    list->eraseFromParent();
+  for (GlobalVariable &global : make_early_inc_range(module.globals()))
+    if (global.use_empty() && global.hasInitializer() &&
+        global.getInitializer()->isNullValue() &&
+        (global.getName() == "llvm.global_ctors" ||
+         global.getName().starts_with("__nu_body.")))
+      global.eraseFromParent();
+  for (StringRef name : {"__nu_explain_fallback", "__nu_may_load"}) {
+    Function *function = module.getFunction(name);
+    if (!function)
+      continue;
+    for (User *call : make_early_inc_range(function->users())) {
+      // Only what the nest is certain to load is known to be there.
+      if (!call->use_empty())
+        call->replaceAllUsesWith(call->getOperand(0));
+      cast<CallInst>(call)->eraseFromParent();
+    }
+  }
+}
+
+/// Turns variables into values, but keeps the shape of loops and functions.
+static void simplify(Module &module) {
+  dropRuntime(module);
   for (Function &function : module) {
     settleMultiplyAdds(function);
     function.removeFnAttr(Attribute::OptimizeNone);
@@ -184,7 +202,9 @@ void runExporter(Module &host, Report &report, mlir::MLIRContext &context,
         else if (diagnostic.getSeverity() == mlir::DiagnosticSeverity::Remark)
           printReport(remark, host.getSourceFileName(), errs());
       });
-  run();
+  // An earlier pass may have refused something.
+  if (!host.getContext().getDiagHandlerPtr()->HasErrors)
+    run();
   for (Function &function : host) {
     function.deleteBody();
     function.setComdat(nullptr);

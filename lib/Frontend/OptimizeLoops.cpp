@@ -116,7 +116,8 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
           : options.hasDevice       ? Reshaping::ForDevice
                                     : Reshaping::ForHost);
     });
-    prepared->summaries = &summaries;
+    // Moving a call takes the runtime, which source lacks.
+    prepared->summaries = options.exporter ? nullptr : &summaries;
     if (optimizeFunction(*prepared, nests, report, replay, options))
       improved.push_back(std::move(prepared));
   }

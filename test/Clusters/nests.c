@@ -35,7 +35,10 @@ static void show(const char *name, const void *data, long bytes) {
   unsigned long hash = 0;
   for (long i = 0; i < bytes; ++i)
     hash = (hash ^ ((const unsigned char *)data)[i]) * 0x100000001b3;
-  printf("%s %lx\n", name, hash);
+  // Fortran source cannot call `printf`.
+  for (; hash; hash /= 10)
+    putchar('0' + (int)(hash % 10));
+  puts(name);
 }
 
 KERNEL void line(int steps, int n, double *a, double *b) {
@@ -194,7 +197,8 @@ int main(void) {
   transform(211, 173, c, e);
   scale(211, 173, e);
   show("scaled", e, sizeof *e * cells);
-  printf("%ld\n", count(cells, c));
+  long total = count(cells, c);
+  show("count", &total, sizeof total);
 
   Body *bodies = draw(4 * 1009, 0), *speeds = draw(4 * 1009, 0);
   attract(3, 1009, bodies, speeds);

@@ -90,9 +90,16 @@ static cl::opt<std::string> textFile("nu-emit-to", cl::init("-"),
                                      cl::desc("Where the text goes"));
 
 static MessageHandler messageHandler;
+/// Later passes run all the same, and must then write no text.
+static bool hasShownError = false;
 
 void setMessageHandler(MessageHandler handler) {
-  messageHandler = std::move(handler);
+  messageHandler = handler;
+  if (handler)
+    messageHandler = [show = std::move(handler)](const Message &message) {
+      hasShownError |= message.severity == DS_Error;
+      show(message);
+    };
 }
 
 const mlir::nu::extension::Library &loadLibrary() {
@@ -119,6 +126,8 @@ static void buildLowering(mlir::OpPassManager &passes) {
 }
 
 static void writeText(mlir::ModuleOp module, StringRef origin) {
+  if (hasShownError)
+    return;
   std::optional<std::string> text =
       translateToText(module, textFormat, origin, getTargets().usesRanks);
   if (!text)

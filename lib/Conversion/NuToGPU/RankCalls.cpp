@@ -61,15 +61,27 @@ static void announce(ImplicitLocOpBuilder &builder, Operation &op) {
   callSupport(builder, writes ? "writes" : "reads", Type(), arguments);
 }
 
-/// Where a kernel's parameter gets its name from.
-static Location nameParameter(Value value) {
+/// The user's variable that `value` stands for, once the guard has checked it.
+static Value findVariable(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (isa_and_present<arith::IndexCastOp, arith::ExtSIOp, LLVM::FreezeOp>(op))
+    return findVariable(op->getOperand(0));
+  auto check = dyn_cast_if_present<arith::SelectOp>(op);
+  return check && matchPattern(check.getFalseValue(), m_Zero())
+             ? findVariable(check.getTrueValue())
+             : value;
+}
+
+static Location nameParameter(Value value, GridOp grid) {
   for (Operation *user : value.getUsers())
     if (auto view = dyn_cast<ViewOp>(user); view && view.getBase() == value)
       return addSourceName(value.getLoc(), view.getName());
-  while (isa_and_present<arith::IndexCastOp, arith::ExtSIOp>(
-      value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  return value.getLoc();
+  StringRef name = getSourceName(findVariable(value).getLoc());
+  if (name.empty())
+    name = value == grid.getExtents()[0] ? "slices"
+           : value == grid.getWork()     ? "work"
+                                         : "";
+  return addSourceName(value.getLoc(), name);
 }
 
 namespace {
@@ -116,7 +128,7 @@ func::FuncOp Launch::createKernel() {
   builder.setInsertionPointToStart(kernel.addEntryBlock());
   IRMapping values;
   for (auto [value, parameter] : llvm::zip(taken, kernel.getArguments())) {
-    parameter.setLoc(nameParameter(value));
+    parameter.setLoc(nameParameter(value, grid));
     values.map(value, parameter);
   }
   for (size_t base = 0; base < captures.bases.size() && grid.getApart(); ++base)
@@ -158,7 +170,7 @@ LLVM::LLVMFuncOp Launch::createEntry(func::FuncOp kernel) {
     arguments.push_back(
         callSupport(builder, "array", base.getType(),
                     createWord(builder, use - announcements.begin())));
-    arguments.back().setLoc(nameParameter(base));
+    arguments.back().setLoc(nameParameter(base, grid));
   }
   for (auto [position, scalar] : llvm::enumerate(captures.scalars))
     arguments.push_back(unpackScalar(

@@ -1,7 +1,7 @@
 nu_library(NuSource
-  Declarations.cpp Effects.cpp Expressions.cpp Folding.cpp FortranWords.cpp
-  Jumps.cpp LaneLoops.cpp Names.cpp PrintC.cpp Printer.cpp PrintFortran.cpp
-  Program.cpp Temporaries.cpp TranslateArithmetic.cpp TranslateBlocks.cpp
-  TranslateControlFlow.cpp TranslateLanes.cpp TranslateMemory.cpp
-  TranslateModule.cpp TranslateValues.cpp WriteSource.cpp
+  Declarations.cpp Effects.cpp Expressions.cpp Folding.cpp FortranAddresses.cpp
+  FortranWords.cpp Jumps.cpp LaneLoops.cpp Names.cpp PrintC.cpp Printer.cpp
+  PrintFortran.cpp Program.cpp Registers.cpp Temporaries.cpp TranslateArithmetic.cpp
+  TranslateBlocks.cpp TranslateControlFlow.cpp TranslateLanes.cpp
+  TranslateMemory.cpp TranslateModule.cpp TranslateValues.cpp WriteSource.cpp
   LINK NuDialect NuTarget)

@@ -21,10 +21,18 @@ bool source::hasSlowCall(const Expr *expr) {
 
 static bool mayShareCells(const Variable *a, const Variable *b,
                           bool isGuarded) {
+  isGuarded &= !(a->mayBeShared || a->getStorage()->mayBeShared) ||
+               !(b->mayBeShared || b->getStorage()->mayBeShared);
   a = a->getStorage();
   b = b->getStorage();
+  // A `restrict` parameter is apart from all that the function starts with.
+  auto isRestricted = [](const Variable *own, const Variable *other) {
+    return own->isApart && own->kind == Variable::Pointer && own->isDeclared &&
+           other->isDeclared;
+  };
   return a == b || !(isGuarded || a->isPrivate || b->isPrivate ||
-                     (a->isApart && b->isApart));
+                     (a->isApart && b->isApart) || isRestricted(a, b) ||
+                     isRestricted(b, a));
 }
 
 /// Whether `part`, apart from its operands, reads what `statement` assigns.

@@ -104,7 +104,8 @@ const ArrayRef<Spelling> spellings = spellingTable;
 const ArrayRef<Helper> helpers = helperTable;
 
 const StringRef reserved =
-    "bge bit_size ble blt c_bool c_f_pointer c_funloc c_loc c_null_ptr c_ptr "
+    "address_of bge bit_size ble blt c_bool c_f_pointer c_funloc c_loc "
+    "c_null_ptr c_ptr "
     "f32 f64 huge i16 i32 i64 i8 iand ibits ieor int ior iso_c_binding leadz "
     "logical max merge min mod not omp_get_max_threads omp_get_thread_num "
     "omp_lib popcnt real returned spread shifta shiftl shiftr thread_count "

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "FortranAddresses.h"
 #include "FortranWords.h"
 #include "Names.h"
 #include "Tidy.h"
@@ -32,6 +33,15 @@ constexpr StringLiteral threadNumbers = R"(
     !$ use omp_lib, only: {1}
     thread_{0} = {2}
     !$ thread_{0} = {1}()
+  end function
+)";
+
+// gfortran drops a private procedure that is named only within `transfer`.
+constexpr StringLiteral addressOf = R"(
+  type(c_ptr) function address_of(procedure)
+    use, intrinsic :: iso_c_binding, only: c_funptr
+    type(c_funptr), value :: procedure
+    address_of = transfer(procedure, c_null_ptr)
   end function
 )";
 
@@ -98,12 +108,8 @@ LogicalResult FortranPrinter::prepare(Program &program) {
     if (intrinsics.isTaken(makeIdentifier(function->name)))
       function->name += ".c";
   }
-  for (Global *global : program.globals)
-    if (llvm::any_of(global->contents, [](const Expr *cell) {
-          return cell->type == Scalar::Address;
-        }))
-      return refuse(*global, global->variable->name,
-                    "starts with an address in it");
+  if (failed(fortran::setAddressesOnEntry(program, exprs)))
+    return failure();
   return chooseNames(program, identifiers, /*keepsLinkNames=*/false);
 }
 
@@ -192,8 +198,10 @@ std::string FortranPrinter::spellArgument(const Expr *argument,
 Printer::Text FortranPrinter::spellLeaf(const Expr *expr, bool mayBeNarrow) {
   if (expr->is(Code::Constant))
     return spellConstant(expr, mayBeNarrow);
-  if (expr->is(Code::FunctionAddress))
-    return {"transfer(c_funloc(" + expr->function->name + "), c_null_ptr)"};
+  if (expr->is(Code::FunctionAddress)) {
+    used.insert(expr->op);
+    return {"address_of(c_funloc(" + expr->function->name + "))"};
+  }
   if (expr->is(Code::Call)) {
     SmallVector<std::string> arguments;
     for (auto [argument, parameter] :
@@ -298,7 +306,8 @@ void FortranPrinter::printStatement(const Statement &statement) {
   switch (statement.kind) {
   case Statement::Declare:
     if (const Variable &variable = *statement.target->variable;
-        variable.kind == Variable::Plain || variable.startsAsZero)
+        variable.kind == Variable::Plain || variable.size == 1 ||
+        variable.startsAsZero)
       line(variable.name + " = " +
            spellValue(exprs.getConstant(variable.type, 0)));
     return;
@@ -491,6 +500,8 @@ void FortranPrinter::printFile(const Program &program, StringRef origin,
     output += formatv(threadNumbers.data(), "number", "omp_get_thread_num", 0);
     output += formatv(threadNumbers.data(), "count", "omp_get_max_threads", 1);
   }
+  if (used.contains(Code::FunctionAddress))
+    output += addressOf;
   output += helperText;
   output += functionText;
   line("end module");

@@ -74,6 +74,8 @@ struct Variable {
   bool isPrivate = false;
   /// Whether no other variable that is `isApart` does.
   bool isApart = false;
+  /// Whether a guard lets it start at the same address as another such.
+  bool mayBeShared = false;
   /// Whether it is declared with the module, the function or a loop.
   bool isDeclared = false;
   bool isVolatile = false;

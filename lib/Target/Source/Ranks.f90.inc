@@ -100,6 +100,11 @@ contains
     end do
   end function
 
+  integer(i64) function address_of(procedure)
+    type(c_funptr), value :: procedure
+    address_of = transfer(procedure, zero)
+  end function
+
   subroutine view(address, bytes, cells)
     integer(i64), value :: address, bytes
     integer(i8), pointer, contiguous, intent(out) :: cells(:)
@@ -336,7 +341,7 @@ contains
     call MPI_Init_thread(MPI_THREAD_FUNNELED, level)
     call MPI_Comm_rank(MPI_COMM_WORLD, own_rank)
     call MPI_Comm_set_name(MPI_COMM_WORLD, "nu")
-    own = transfer(c_funloc(stop_ranks), zero)
+    own = address_of(c_funloc(stop_ranks))
     address = own
     call tell(address)
     shift = own - address
@@ -416,7 +421,7 @@ contains
     launch%kernel = transfer(kernel, zero)
     launch%slices = slices
     if (slices > 0 .and. (c_associated(kernel) .or. allocated(held))) then
-      address = transfer(c_funloc(serve), zero)
+      address = address_of(c_funloc(serve))
       call tell(address)
       call serve(zero)
     end if

@@ -18,8 +18,14 @@ void tidyJumps(Function &function);
 /// Removes the variables that nothing needs.
 void removeDeadCode(Function &function);
 
+/// Takes a vector that has just been loaded or stored from its temporary.
+void reuseVectors(Function &function);
+
 /// Replaces temporaries that are used once by their values.
 void inlineTemporaries(Function &function, Expressions &exprs);
+
+/// Lets a local vector take any values in the lanes that its mask leaves out.
+void dropBlends(Function &function);
 
 /// Turns the assignments to all lanes into loops, as few as keep their meaning.
 void formLaneLoops(Function &function, Expressions &exprs);

@@ -108,6 +108,42 @@ const Expr *Translator::compare(LLVM::FCmpPredicate predicate, const Expr *a,
   return predicate == one || predicate == uno ? test : exprs.negate(test);
 }
 
+/// Whether `real` is of one of `classes`, each of which is a range of its bits.
+const Expr *Translator::classify(const Expr *real, unsigned classes) {
+  using enum llvm::FPClassTest;
+  Scalar type = getIntegerType(getBytes(real->type));
+  Wide top = Interval::of(type).high;
+  Wide normal = Wide{1} << (real->type == Scalar::F32 ? 23 : 52);
+  Wide infinite = top + 1 - normal, quiet = infinite + normal / 2;
+  const std::pair<unsigned, Interval> ranges[] = {
+      {fcZero, {0, 0}},
+      {fcSubnormal, {1, normal - 1}},
+      {fcNormal, {normal, infinite - 1}},
+      {fcInf, {infinite, infinite}},
+      {fcSNan, {infinite + 1, quiet - 1}},
+      {fcQNan, {quiet, top}}};
+  auto test = [&](Code op, const Expr *a, Wide b) {
+    return exprs.get(op, a, exprs.getConstant(type, b));
+  };
+  const Expr *bits = exprs.get(Code::Bitcast, type, real);
+  const Expr *magnitude = test(Code::And, bits, top),
+             *any = exprs.getBool(false);
+  for (auto [both, range] : ranges) {
+    unsigned wanted = classes & both;
+    if (!wanted)
+      continue;
+    const Expr *isIn =
+        exprs.get(Code::And, test(Code::Ge, magnitude, range.low),
+                  test(Code::Le, magnitude, range.high));
+    if (wanted != both)
+      isIn =
+          exprs.get(Code::And, isIn,
+                    test(wanted & fcNegative ? Code::Lt : Code::Ge, bits, 0));
+    any = exprs.get(Code::Or, any, isIn);
+  }
+  return any;
+}
+
 const Expr *Translator::translateConversion(Operation *op, const Expr *a) {
   Scalar type = getScalar(op->getResultTypes()[0]);
   auto isBelow = [&](const Expr *x, const Expr *y) {
@@ -219,12 +255,20 @@ const Expr *Translator::translateArithmetic(Operation *op,
     return compare(test.getPredicate(), a, b);
   if (auto test = dyn_cast<LLVM::FCmpOp>(op))
     return compare(test.getPredicate(), a, b);
+  if (auto test = dyn_cast<LLVM::IsFPClass>(op))
+    return test.getBit() == llvm::fcNan ? exprs.get(Code::Ne, a, a)
+                                        : classify(a, test.getBit());
   if (isa<LLVM::UMinOp, LLVM::UMaxOp>(op)) {
     const Expr *isLess = compare(LLVM::ICmpPredicate::ult, a, b);
     return isa<LLVM::UMinOp>(op) ? exprs.select(isLess, a, b)
                                  : exprs.select(isLess, b, a);
   }
   if (auto call = dyn_cast<LibmOp>(op)) {
+    // Vectors cannot skip a lane, and the root of zero is no error.
+    if (call.getMask() &&
+        (call.getCallee() == "sqrt" || call.getCallee() == "sqrtf"))
+      return callMath(call.getCallee(), type,
+                      exprs.select(b, a, exprs.getConstant(type, 0)));
     const Expr *result = callMath(call.getCallee(), type,
                                   operands.drop_back(call.getMask() ? 1 : 0));
     return call.getMask() ? exprs.get(Code::IfOrZero, type, {b, result})

@@ -3,6 +3,7 @@
 #include "Translator.h"
 
 #include "Nu/Dialect/Atomics.h"
+#include "Nu/Dialect/GuardOps.h"
 #include "Nu/Dialect/Prefetch.h"
 #include "Nu/Target/Identifiers.h"
 
@@ -176,6 +177,7 @@ void Translator::translateView(ViewOp op) {
         exprs.get(Linear(place.bytes).add(exprs.getIndex(*constant), 1));
     offset = Builder(op).getIndexAttr(0);
   }
+  place.array->mayBeShared |= op->hasAttr(sharedAttrName);
   if (place.array->name.empty())
     place.array->name = op.getName();
   const Expr *start = getAddress(place, type);

@@ -290,6 +290,13 @@ void Translator::translateBody(LLVM::LLVMFuncOp op) {
 }
 
 LogicalResult Translator::run() {
+  // The host compiler has turned such directives into calls of its own runtime.
+  module.walk([&](LLVM::CallOp call) {
+    current = call;
+    if (call.getCallee().value_or("").starts_with("__kmpc_"))
+      refuse("it has OpenMP directives of its own; leave out -fopenmp, and Nu "
+             "finds the parallel loops");
+  });
   for (Operation &op : *module.getBody()) {
     current = &op;
     if (auto function = dyn_cast<LLVM::LLVMFuncOp>(op)) {

@@ -297,6 +297,8 @@ void Translator::translate(Operation *op) {
           LLVM::StackSaveOp, LLVM::InvariantEndOp, LLVM::InvariantStartOp,
           LLVM::DbgValueOp, LLVM::DbgDeclareOp>(op))
     return;
+  if (isa<LLVM::InlineAsmOp>(op))
+    return refuse("it has assembly");
   if (const Expr *product = translateWideProduct(op))
     return define(op->getResult(0), product);
   // These belong to such a product, or are refused where they are used.

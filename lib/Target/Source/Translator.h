@@ -101,6 +101,7 @@ private:
                       const Expr *b);
   const Expr *compare(LLVM::FCmpPredicate predicate, const Expr *a,
                       const Expr *b);
+  const Expr *classify(const Expr *real, unsigned classes);
   bool translateElementwise(Operation *op);
 
   // TranslateLanes.cpp

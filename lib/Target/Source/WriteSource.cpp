@@ -13,7 +13,10 @@ using namespace mlir::nu::source;
 static void tidy(Function &function, Expressions &exprs) {
   tidyJumps(function);
   removeDeadCode(function);
+  reuseVectors(function);
   inlineTemporaries(function, exprs);
+  dropBlends(function);
+  removeDeadCode(function);
   formLaneLoops(function, exprs);
   recognizeLoops(function, exprs);
   // Inlining may have made more of the code constant.
@@ -63,6 +66,12 @@ private:
 };
 } // namespace
 
+/// Whether flang has made `global` to tell its own runtime of a derived type.
+static bool describesType(const Global &global) {
+  StringRef name = global.linkName;
+  return name.starts_with("_Q") && (name.contains("EX") || name.contains("E."));
+}
+
 std::optional<std::string> nu::writeSource(ModuleOp module, Language language,
                                            StringRef origin) {
   Program program;
@@ -73,6 +82,10 @@ std::optional<std::string> nu::writeSource(ModuleOp module, Language language,
     tidy(function, exprs);
 
   Selection selection(program);
+  for (Global &global : program.allGlobals)
+    if (language == Language::Fortran && global.isDefined &&
+        describesType(global))
+      global.linkName.clear();
   for (Global &global : program.allGlobals)
     if (global.isDefined && !global.linkName.empty())
       selection.add(&global);
