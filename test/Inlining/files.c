@@ -19,6 +19,8 @@
 // RUN: env NU_STATS=1 ./main 2> stats | diff expected - && grep fallbacks=2 stats
 //
 // A damaged folder offers nothing.
+// RUN: sed -i s/helpers/helpets/ "my bodies"/*.bc
+// RUN: not %{cc} -c %s -o main.o 2>&1 | FileCheck %s --check-prefix=EARLY
 // RUN: truncate -s 100 "my bodies"/*.bc
 // RUN: not %{cc} -c %s -o main.o 2>&1 | FileCheck %s --check-prefix=EARLY
 

@@ -17,7 +17,6 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 
 namespace llvm::nu {
@@ -110,7 +109,8 @@ const mlir::nu::extension::Library &loadLibrary() {
   if (auto fault = library.loadAll(loaded, schedule)) {
     errs() << fault->toString() << '\n';
     sys::RunInterruptHandlers();
-    sys::Process::Exit(1);
+    // clang would take `Process::Exit` for a crash.
+    std::exit(1);
   }
   library.declare();
   return library;

@@ -1,7 +1,7 @@
 //===- Bodies.cpp - Functions that other files may inline -----------------===//
 //
-// A folder holds the bitcode of each source, and for each function a small file
-// with the name of that one.
+// A folder holds the bitcode of each source, followed by its digest, and for
+// each function a small file with the name of that one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,9 +30,11 @@ namespace llvm::nu {
 constexpr StringLiteral stampAttribute = "nu-stamp";
 constexpr StringLiteral obstacleAttribute = "nu-obstacle";
 
-/// A symbol may be too long for the name of a file.
-static std::string getFileName(StringRef key) {
-  return utohexstr(xxh3_64bits(key), /*LowerCase=*/true, /*Width=*/16);
+constexpr unsigned digestLength = 16;
+
+/// Also names files, for which a symbol may be too long.
+static std::string getDigest(StringRef text) {
+  return utohexstr(xxh3_64bits(text), /*LowerCase=*/true, digestLength);
 }
 
 std::string getWrittenName(const Function &function) {
@@ -93,9 +95,12 @@ Error exportBodies(Module &module, StringRef folder, StringRef prefix) {
     return createFileError(folder, code);
 
   for_each(make_pointee_range(offered), stamp);
-  std::string name = getFileName(key) + ".bc";
+  std::string name = getDigest(key) + ".bc";
+  std::string bitcode;
+  raw_string_ostream writer(bitcode);
+  WriteBitcodeToFile(module, writer);
   Error error = writeToOutput((folder + "/" + name).str(), [&](auto &stream) {
-    WriteBitcodeToFile(module, stream);
+    stream << bitcode << getDigest(bitcode);
     return Error::success();
   });
   for (Function *function : offered) {
@@ -103,7 +108,7 @@ Error exportBodies(Module &module, StringRef folder, StringRef prefix) {
     function->removeFnAttr(obstacleAttribute);
     if (!error)
       error =
-          writeToOutput((folder + "/" + getFileName(function->getName())).str(),
+          writeToOutput((folder + "/" + getDigest(function->getName())).str(),
                         [&](auto &stream) {
                           stream << name;
                           return Error::success();
@@ -119,15 +124,18 @@ Error exportBodies(Module &module, StringRef folder, StringRef prefix) {
 /// The module in `folder` that defines `symbol`, with its bodies still unread.
 static std::unique_ptr<Module> findDefiner(StringRef folder, StringRef symbol,
                                            LLVMContext &context) {
-  auto name = MemoryBuffer::getFile(folder + "/" + getFileName(symbol));
+  auto name = MemoryBuffer::getFile(folder + "/" + getDigest(symbol));
   if (!name)
     return nullptr;
-  auto bitcode = MemoryBuffer::getFile(folder + "/" + (*name)->getBuffer());
-  if (!bitcode)
+  auto file = MemoryBuffer::getFile(folder + "/" + (*name)->getBuffer());
+  StringRef bitcode = file ? (*file)->getBuffer() : "";
+  // A damaged body might still be read, and would pass under its stamp.
+  if (bitcode.size() < digestLength ||
+      !bitcode.consume_back(getDigest(bitcode.drop_back(digestLength))))
     return nullptr;
   std::unique_ptr<Module> module =
-      expectedToOptional(
-          getOwningLazyBitcodeModule(std::move(*bitcode), context))
+      expectedToOptional(getOwningLazyBitcodeModule(
+                             MemoryBuffer::getMemBufferCopy(bitcode), context))
           .value_or(nullptr);
   Function *function = module ? module->getFunction(symbol) : nullptr;
   return function && !function->isDeclaration() ? std::move(module) : nullptr;
