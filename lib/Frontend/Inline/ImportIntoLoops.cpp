@@ -11,6 +11,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/ValueMap.h"
 
 namespace llvm::nu {
 
@@ -34,9 +35,9 @@ private:
 
   BodyImporter &importer;
   TargetLibraryInfoImpl library;
-  DenseMap<Function *, unsigned> sizes;
+  ValueMap<Function *, unsigned> sizes;
   /// The body of each helper that has passed.
-  DenseMap<Function *, Function *> bodies;
+  ValueMap<Function *, Function *> bodies;
 };
 } // namespace
 
@@ -58,7 +59,7 @@ unsigned HelperFinder::measure(CallBase &call) {
   if (!callee)
     return never;
   // A recursive call finds this entry.
-  if (auto [entry, isNew] = sizes.try_emplace(callee, never); !isNew)
+  if (auto [entry, isNew] = sizes.insert({callee, never}); !isNew)
     return entry->second;
   Function *body =
       callee->isDeclaration()
@@ -74,7 +75,7 @@ unsigned HelperFinder::measure(CallBase &call) {
       continue;
     size = SaturatingAdd(size, measure(*inner));
     // A function of this file would need a test, which no loop can take in.
-    if (body == callee && bodies.contains(inner->getCalledFunction()))
+    if (body == callee && bodies.count(inner->getCalledFunction()))
       return never;
   }
   if (size > maxHelperSize)
@@ -111,8 +112,10 @@ void HelperFinder::run(Function &function) {
 
 void importIntoLoops(Module &module, BodyImporter &importer) {
   HelperFinder finder(module, importer);
-  for (Function *function : to_vector(make_pointer_range(module)))
-    if (!function->isDeclarationForLinker() &&
+  // An import may replace the declarations that its body needs.
+  for (Value *value : to_vector_of<WeakVH>(make_pointer_range(module)))
+    if (auto *function = cast_if_present<Function>(value);
+        function && !function->isDeclarationForLinker() &&
         !function->hasFnAttribute(compiledAttribute) &&
         !findAutomaticObstacle(*function))
       finder.run(*function);
