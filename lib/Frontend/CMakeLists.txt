@@ -41,10 +41,12 @@ nu_library(NuFrontend
   Lanes/Divergence.cpp
   Lanes/Guard.cpp
   Lanes/IndependentLoop.cpp
+  Lanes/Invariants.cpp
   Lanes/LaneCost.cpp
   Lanes/LaneModel.cpp
   Lanes/Piece.cpp
   Lanes/Slices.cpp
+  Lanes/Subscripts.cpp
   Lanes/Widen.cpp
   Lanes/WidenMemory.cpp
   Lanes/Widener.cpp

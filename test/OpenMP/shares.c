@@ -34,7 +34,7 @@ static double pull(double x) { return x / sqrt(1 + x * x) + 1 / (3 + x); }
 NEST permuted(int n, const int *to, double *a, double *b) {
   // CHECK: .c:[[@LINE+1]]:1: remark: optimised: 4 iterations of 'i' side by side
 #pragma omp parallel for
-  for (int i = 0; i < n; i++)
+  for (long i = 0; i < n; i++)
     a[to[i]] += pull(pull(pull(b[to[i]])));
 }
 

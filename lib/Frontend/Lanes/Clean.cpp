@@ -2,16 +2,13 @@
 
 #include "Clean.h"
 
-#include "../Effects.h"
-#include "Piece.h"
-
 #include "Nu/Frontend/OptimizeLoops.h"
 
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
-#include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
@@ -34,77 +31,7 @@
 
 namespace llvm::nu::lanes {
 
-using namespace PatternMatch;
-
 constexpr StringLiteral sealedAttribute = "nu-sealed";
-
-namespace {
-/// Redoes in 64 bits the arithmetic that cannot overflow, where scalar
-/// evolution would otherwise stop at its extension.
-class SubscriptWidener {
-public:
-  void run(Function &function) {
-    SmallVector<Instruction *> extensions;
-    for (Instruction &inst : instructions(function))
-      if (match(&inst, m_SExtLike(m_Value())) &&
-          inst.getType()->isIntegerTy(64) && reachesAddress(inst))
-        extensions.push_back(&inst);
-    for (Instruction *extension : extensions)
-      extension->replaceAllUsesWith(get(extension->getOperand(0), *extension));
-    // A narrow counter that is left only to end its loop would hide the count.
-    auto isWidened = [&](Value *value) {
-      return isa<Instruction>(value) && wide.contains(value);
-    };
-    for (Instruction &inst : instructions(function))
-      if (auto *test = dyn_cast<ICmpInst>(&inst);
-          test && !test->isUnsigned() && any_of(test->operands(), isWidened) &&
-          any_of(test->users(), IsaPred<BranchInst>))
-        for (Use &use : test->operands())
-          use.set(get(use, *test));
-  }
-
-private:
-  Value *get(Value *value, Instruction &user) {
-    auto *inst = dyn_cast<Instruction>(value);
-    BasicBlock &entry = user.getFunction()->getEntryBlock();
-    if (Value *known = wide.lookup(value))
-      return known;
-    BasicBlock::iterator after =
-        inst ? *inst->getInsertionPointAfterDef() : entry.getFirstInsertionPt();
-    IRBuilder<> builder(inst ? inst->getParent() : &entry, after);
-    Value *result = inst ? redo(*inst, builder) : nullptr;
-    return wide[value] = result
-                             ? result
-                             : builder.CreateSExt(value, builder.getInt64Ty());
-  }
-
-  Value *redo(Instruction &inst, IRBuilder<> &builder) {
-    auto operand = [&](unsigned position) {
-      return get(inst.getOperand(position), inst);
-    };
-    Value *source = nullptr;
-    if (match(&inst, m_NSWTrunc(m_Value(source))))
-      return builder.CreateSExtOrTrunc(source, builder.getInt64Ty());
-    if (match(&inst, m_DisjointOr(m_Value(), m_Value())))
-      return builder.CreateNSWAdd(operand(0), operand(1));
-    if (isa<BinaryOperator>(inst) && isa<OverflowingBinaryOperator>(inst) &&
-        inst.hasNoSignedWrap())
-      return builder.Insert(BinaryOperator::CreateNSW(
-          cast<BinaryOperator>(inst).getOpcode(), operand(0), operand(1)));
-    auto *phi = dyn_cast<PHINode>(&inst);
-    if (!phi)
-      return nullptr;
-    PHINode *copy = PHINode::Create(builder.getInt64Ty(), phi->getNumOperands(),
-                                    "", phi->getIterator());
-    wide[phi] = copy;
-    for (auto [position, block] : enumerate(phi->blocks()))
-      copy->addIncoming(operand(position), block);
-    return copy;
-  }
-
-  DenseMap<Value *, Value *> wide;
-};
-} // namespace
 
 /// Spells out a short `memset` or `memcpy` in words.
 static void expandInWords(MemIntrinsic &call) {
@@ -161,7 +88,7 @@ bool cleanIteration(Function &function, FunctionAnalysisManager &manager) {
   };
   SROAPass promote(SROAOptions::ModifyCFG);
   run(SimplifyCFGPass(), promote);
-  SubscriptWidener().run(function);
+  widenSubscripts(function);
   run(EarlyCSEPass(), InstCombinePass(), inLoops(LoopRotatePass()),
       inLoops(LICMPass(LICMOptions())), SimplifyCFGPass(),
       inLoops(IndVarSimplifyPass()), inLoops(LoopFullUnrollPass(3)), promote);
@@ -173,7 +100,7 @@ bool cleanIteration(Function &function, FunctionAnalysisManager &manager) {
   run(ScalarizerPass({.ScalarizeLoadStore = true}),
       GVNPass(GVNOptions().setPRE(false).setLoadPRE(false)), InstCombinePass(),
       SimplifyCFGPass(), inLoops(LICMPass(LICMOptions())));
-  SubscriptWidener().run(function);
+  widenSubscripts(function);
   run(ADCEPass(), LowerSwitchPass(), LoopSimplifyPass(), LCSSAPass());
   removeUnreachableBlocks(function);
 
@@ -197,72 +124,6 @@ void seal(Function &function, FunctionAnalysisManager &manager) {
             inLoops(LICMPass(LICMOptions())), InstCombinePass());
   function.addFnAttr(sealedAttribute);
   function.addFnAttr(Attribute::OptimizeNone);
-}
-
-/// What to hoist for `load`, if anything. A bound or a pointer that other
-/// arrays might overwrite leaves an unused load behind, which the guard keeps
-/// clear.
-static Instruction *prepareLoad(LoadInst &load, Loop &loop,
-                                Analyses &analyses) {
-  auto getBase = [&](Value *pointer) {
-    return analyses.evolution.getPointerBase(
-        analyses.evolution.getSCEV(pointer));
-  };
-  Value *pointer = load.getPointerOperand();
-  if (isa<AllocaInst>(getUnderlyingObject(pointer)))
-    return nullptr;
-  SmallVector<Instruction *> clobbers =
-      findClobbers(load, loop.getBlocks(), analyses.aliases);
-  if (clobbers.empty())
-    return &load;
-  auto isOfOtherArray = [&](Instruction *clobber) {
-    return isa<StoreInst>(clobber) &&
-           !getLoadStoreType(clobber)->isPointerTy() &&
-           getBase(getLoadStorePointerOperand(clobber)) != getBase(pointer);
-  };
-  if (!load.getType()->isIntOrPtrTy() || !all_of(clobbers, isOfOtherArray))
-    return nullptr;
-  Instruction *copy = load.clone();
-  copy->insertBefore(load.getIterator());
-  load.replaceAllUsesWith(copy);
-  return copy;
-}
-
-void hoistInvariants(Loop &loop, Analyses &analyses) {
-  Instruction *end = loop.getLoopPreheader()->getTerminator();
-  LoopBlocksRPO order(&loop);
-  order.perform(&analyses.loops);
-  bool mayHaveLeft = false, mayHaveStored = false;
-  // Values that even the first iteration might not see, until the guard has
-  // run.
-  DenseSet<Value *> unsure;
-  for (BasicBlock *block : order) {
-    bool isAlwaysRun =
-        analyses.dominators.dominates(block, loop.getLoopLatch());
-    for (Instruction &inst : make_early_inc_range(*block)) {
-      mayHaveLeft |= Piece::isExit(inst);
-      mayHaveStored |= isa<StoreInst>(inst);
-      auto *load = dyn_cast<LoadInst>(&inst);
-      if (inst.isTerminator() || isa<PHINode>(inst) ||
-          inst.mayHaveSideEffects() || (!load && inst.mayReadFromMemory()) ||
-          !loop.hasLoopInvariantOperands(&inst))
-        continue;
-      bool isUnsure = any_of(inst.operand_values(), [&](Value *operand) {
-        return unsure.contains(operand);
-      });
-      bool isCertain = isAlwaysRun && !mayHaveLeft && !isUnsure;
-      if (!isCertain && !isSafeToSpeculativelyExecute(&inst))
-        continue;
-      Instruction *hoisted = load ? prepareLoad(*load, loop, analyses) : &inst;
-      if (!hoisted)
-        continue;
-      if (isUnsure || (hoisted != &inst && mayHaveStored))
-        unsure.insert(hoisted);
-      if (!isCertain)
-        hoisted->dropUBImplyingAttrsAndMetadata({LLVMContext::MD_tbaa});
-      hoisted->moveBefore(end->getIterator());
-    }
-  }
 }
 
 } // namespace llvm::nu::lanes

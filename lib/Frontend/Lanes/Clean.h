@@ -19,6 +19,10 @@ void hoistInvariants(Loop &loop, Analyses &analyses);
 /// `UnsealPiecesPass`. That would take seconds to find nothing.
 void seal(Function &function, FunctionAnalysisManager &manager);
 
+/// Redoes in 64 bits the arithmetic that cannot overflow, where scalar
+/// evolution would otherwise stop at its extension.
+void widenSubscripts(Function &function);
+
 } // namespace llvm::nu::lanes
 
 #endif // NU_LIB_FRONTEND_LANES_CLEAN_H

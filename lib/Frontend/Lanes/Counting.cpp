@@ -70,13 +70,24 @@ Value *emitTripCount(Loop &loop, SCEVExpander &expander, AAResults &aliases) {
     return nullptr;
 
   SmallVector<Value *, 2> operands(test->operand_values());
+  CmpInst::Predicate predicate = test->getPredicate();
   scope_exit restore([&] {
+    test->setPredicate(predicate);
     for (auto [use, operand] : zip_equal(test->operands(), operands))
       use.set(operand);
   });
   for (Use &use : test->operands())
     if (Value *bound = copyBound(use, loop, aliases))
       use.set(bound);
+  // There is no wider type for one past the last. If that wraps, the count is
+  // zero, and the loop as written would not have ended.
+  if (Value *last = test->getOperand(1);
+      ICmpInst::isLE(predicate) && last->getType()->isIntegerTy(64) &&
+      loop.isLoopInvariant(last) && loop.contains(branch->getSuccessor(0))) {
+    IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+    test->setOperand(1, builder.CreateAdd(last, builder.getInt64(1)));
+    test->setPredicate(test->getStrictPredicate());
+  }
   evolution.forgetLoop(&loop);
   const SCEV *count = evolution.getExitCount(&loop, header);
   Type *wide = Type::getInt64Ty(header->getContext());
