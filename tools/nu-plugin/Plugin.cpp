@@ -116,9 +116,19 @@ const mlir::nu::extension::Library &loadLibrary() {
   return library;
 }
 
+template <typename Result>
+static auto exitOnError(Result result) {
+  ExitOnError check("nu-cc: error: ");
+  check.setExitCodeMapper([](const Error &) {
+    // These remove the output that the host has begun.
+    sys::RunInterruptHandlers();
+    return 1;
+  });
+  return check(std::move(result));
+}
+
 static mlir::nu::DeviceTargets getTargets() {
-  return ExitOnError("nu-cc: error: ")(
-      mlir::nu::parseDeviceTargets(targetNames, chips));
+  return exitOnError(mlir::nu::parseDeviceTargets(targetNames, chips));
 }
 
 static void buildLowering(mlir::OpPassManager &passes) {
@@ -141,8 +151,7 @@ static void writeText(mlir::ModuleOp module, StringRef origin) {
 static void addPasses(ModulePassManager &passes, OptimizationLevel level) {
   bool writesText = textFormat.getNumOccurrences() > 0;
   if (writesText)
-    ExitOnError("nu-cc: error: ")(
-        mlir::nu::checkTextTargets(targetNames, textFormat));
+    exitOnError(mlir::nu::checkTextTargets(targetNames, textFormat));
   mlir::nu::DeviceTargets targets = getTargets();
   bool isAutomatic = automatic == Switch::On && level.getSpeedupLevel() >= 2 &&
                      !level.isOptimizingForSize();
