@@ -1,7 +1,8 @@
 # Thin entry points: CMake builds, and scripts/ does the rest.
 # ARGS reaches the tool behind check, bench and fuzz: make bench ARGS=matmul
 
-.PHONY: all demo check lint format bench gpu-bundle fuzz fuzz-directives fuzz-lanes clean
+.PHONY: all demo check lint format bench gpu-bundle fuzz fuzz-directives fuzz-lanes \
+  fuzz-parsers fuzz-csmith scaling clean
 .NOTPARALLEL:
 
 all:
@@ -14,6 +15,7 @@ demo: all
 
 check: all
 	@scripts/install.sh check
+	@cmake --build --preset default --target nu-fuzz-parsers
 	@scripts/install-numpy.sh build
 	@scripts/install-pocl.sh build/pocl || echo "No PoCL: skipping the OpenCL tests"
 	@/usr/lib/llvm-22/bin/lit -sv --show-unsupported build/test $(ARGS)
@@ -40,6 +42,18 @@ fuzz-directives: all
 
 fuzz-lanes: all
 	@test/Fuzz/lanes.py $(ARGS)
+
+fuzz-parsers: all
+	@scripts/install.sh fuzz
+	@cmake --build --preset default --target nu-fuzz-parsers
+	@test/Fuzz/parsers.py $(ARGS)
+
+fuzz-csmith: all
+	@scripts/install.sh fuzz
+	@test/Fuzz/csmith.py $(ARGS)
+
+scaling: all
+	@test/Fuzz/scaling.py $(ARGS)
 
 clean:
 	rm -rf build

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Usage: install.sh build|check|bench|lint
+# Usage: install.sh build|check|fuzz|bench|lint
 # Installs the Debian packages that the task needs, if any is missing.
 set -euo pipefail
 
@@ -18,10 +18,11 @@ check)
     libopenmpi-dev ocl-icd-libopencl1 openmpi-bin pkgconf python3-venv spirv-tools
   )
   ;;
+fuzz) packages=(csmith libcsmith-dev libclang-rt-22-dev) ;;
 bench) packages=(gcc libopenblas-dev) ;;
 lint) packages=(clang-format-22 clang-tidy-22 git libopenmpi-dev python3-venv) ;;
 *)
-  echo "usage: $0 build|check|bench|lint" >&2
+  echo "usage: $0 build|check|fuzz|bench|lint" >&2
   exit 2
   ;;
 esac

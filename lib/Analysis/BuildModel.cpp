@@ -3,23 +3,21 @@
 #include "FlatLoops.h"
 #include "ModelBuilder.h"
 
+#include "Nu/Dialect/Limits.h"
+
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::nu;
 using namespace mlir::nu::modelling;
 
-/// Regions past these sizes are refused before any costly work.
-constexpr size_t maxOperations = 5000;
-constexpr size_t maxStatements = 64;
-constexpr size_t maxLoopDepth = 10;
-
 void ModelBuilder::checkOperations() {
   size_t count = 0;
   model.region.getRegion().walk([&](Operation *op) {
-    if (++count > maxOperations)
-      refuse(model.region.getLoc(),
-             llvm::formatv("it has more than {0} operations", maxOperations));
+    if (++count > maxNestOperations)
+      refuse(
+          model.region.getLoc(),
+          llvm::formatv("it has more than {0} operations", maxNestOperations));
     bool isKnown =
         isa<DoOp, LoadOp, StoreOp, LocalOp, LibmOp, RequireOp, AssumeOp,
             DirectiveOp, CutOp, scf::IfOp, scf::WhileOp>(op) ||

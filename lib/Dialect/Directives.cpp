@@ -2,6 +2,8 @@
 
 #include "Nu/Dialect/Directives.h"
 
+#include "Nu/Dialect/Limits.h"
+
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -13,7 +15,7 @@ using namespace mlir::nu;
 using Operands = DirectiveInfo::Operands;
 
 /// A directive has a number for each loop of a nest at most.
-constexpr unsigned perLoop = 10;
+constexpr unsigned perLoop = maxLoopDepth;
 constexpr unsigned maxVersions = 32;
 
 static constexpr DirectiveInfo directives[] = {

@@ -2,11 +2,14 @@
 
 #include "Attempt.h"
 
+#include "llvm/Support/TimeProfiler.h"
+
 namespace llvm::nu {
 
 Attempt::Attempt(PreparedFunction &function, ArrayRef<Loop *> nests,
                  mlir::MLIRContext &context, Summaries *summaries)
     : candidate(function, nests, summaries) {
+  TimeTraceScope timed("Nu: raise", function.original.getName());
   if (std::optional<Obstacle> obstacle = candidate.analyze())
     result = *obstacle;
   else

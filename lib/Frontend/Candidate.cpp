@@ -7,14 +7,14 @@
 #include "SourceNames.h"
 #include "Summaries/MovedCalls.h"
 
+#include "Nu/Dialect/Limits.h"
+
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/InstIterator.h"
 
 namespace llvm::nu {
 
-constexpr unsigned maxDepth = 10;
 constexpr unsigned maxEdges = 1000;
-constexpr unsigned maxInstructions = 5000;
 
 /// The blocks that control reaches from `first` short of `end`, in reverse
 /// post-order.
@@ -41,10 +41,21 @@ Obstacle explainUnknownCount(Loop &loop) {
           "count towards a bound that the loop does not change"};
 }
 
+static bool isDeeperThan(const Loop &nest, size_t depth) {
+  return depth == 0 || any_of(nest, [&](const Loop *inner) {
+           return isDeeperThan(*inner, depth - 1);
+         });
+}
+
+bool isTooDeep(const Loop &nest) {
+  return isDeeperThan(nest, mlir::nu::maxLoopDepth);
+}
+
 static std::optional<Obstacle> checkShape(Loop &nest) {
+  if (isTooDeep(nest))
+    return Obstacle{
+        {}, formatv("it is more than {0} loops deep", mlir::nu::maxLoopDepth)};
   for (Loop *loop : nest.getLoopsInPreorder()) {
-    if (loop->getLoopDepth() - nest.getLoopDepth() >= maxDepth)
-      return Obstacle{{}, formatv("it is more than {0} loops deep", maxDepth)};
     if (!loop->isLoopSimplifyForm())
       return Obstacle{loop->getStartLoc(), "it has a computed jump"};
     if (loop->hasNoExitBlocks())
@@ -103,7 +114,7 @@ std::optional<Obstacle> Candidate::analyze() {
     append_range(instructions, make_pointer_range(*block));
     edges += succ_size(block);
   }
-  if (edges > maxEdges || instructions.size() > maxInstructions)
+  if (edges > maxEdges || instructions.size() > mlir::nu::maxNestOperations)
     return Obstacle{{}, "it is too large"};
   if (std::optional<Obstacle> obstacle = checkJumps())
     return obstacle;

@@ -80,6 +80,9 @@ Obstacle explainUnknownCount(Loop &loop);
 bool areAdjacent(Loop &first, Loop &second, PreparedFunction &function,
                  function_ref<bool(CallBase &)> isMovable = nullptr);
 
+/// Whether `nest` has more loops, one inside another, than Nu transforms.
+bool isTooDeep(const Loop &nest);
+
 } // namespace llvm::nu
 
 #endif // NU_FRONTEND_CANDIDATE_H

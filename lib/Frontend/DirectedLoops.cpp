@@ -2,6 +2,7 @@
 
 #include "DirectedLoops.h"
 
+#include "Nu/Dialect/FusedLoops.h"
 #include "Nu/Frontend/Markers.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -161,7 +162,7 @@ int64_t DirectedLoops::countFused(const Loop &loop) const {
   int64_t count = 1;
   for (const Directive &directive : getDirectives(loop))
     if (directive.name == "fuse")
-      count += directive.numbers.empty() ? 1 : directive.numbers.front() - 1;
+      count += mlir::nu::countFusedLoops(directive.numbers) - 1;
   return count;
 }
 

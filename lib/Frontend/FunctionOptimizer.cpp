@@ -55,6 +55,8 @@ static bool isLibraryCode(const Loop &nest) {
 /// Whether lanes are tried before the model. On a team they have the user's
 /// word for subscripts, and the model could add only a better order.
 bool FunctionOptimizer::prefersLanes(const Loop &nest) const {
+  if (isTooDeep(nest))
+    return false;
   if (areLanesForced())
     return true;
   Survey found = survey(nest, function.loops);
@@ -186,7 +188,7 @@ void FunctionOptimizer::optimizeAlone(Loop &nest, StringSet<> said) {
   Fate refusal;
   bool isFirst = prefersLanes(nest);
   if ((!isFirst && optimize(&nest, refusal)) ||
-      tryLanes(nest, LaneRequest::AnyGain, refusal))
+      (!isTooDeep(nest) && tryLanes(nest, LaneRequest::AnyGain, refusal)))
     return;
   erase_if(refusal.remarks, [&](const Remark &reason) {
     return !said.insert(reason.text).second;

@@ -10,6 +10,7 @@
 #include "OpenMP/OpenMP.h"
 #include "Probes.h"
 
+#include "Nu/Dialect/Limits.h"
 #include "Nu/Frontend/Markers.h"
 
 #include "llvm/Analysis/CFG.h"
@@ -17,6 +18,7 @@
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Transforms/Utils/BuildLibCalls.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -26,6 +28,7 @@ namespace llvm::nu {
 /// calls of a function may add.
 constexpr unsigned maxInlinedCall = 8000;
 constexpr unsigned maxInlinedTotal = 40000;
+constexpr unsigned maxCallDepth = 256;
 
 /// Whether `loop` has a directive, or may be fused with one that has.
 static bool mayBeDirected(Loop &loop, LoopInfo &loops,
@@ -168,6 +171,9 @@ private:
   }
 
   unsigned getInlinedSize(Function &callee) {
+    if (callDepth == maxCallDepth)
+      return never;
+    SaveAndRestore deeper(callDepth, callDepth + 1);
     // A recursive call finds this entry.
     if (auto [entry, isNew] = sizes.try_emplace(&callee, never); !isNew)
       return entry->second;
@@ -179,14 +185,35 @@ private:
         size = SaturatingAdd(size, getInlinedSize(*call));
     if (size > limit || !isInlineViable(callee).isSuccess())
       return never;
+    // No loop around such a nest could be raised, and the callee has its own
+    // turn.
+    if ((loopDepths[&callee] = findLoopDepth(callee)) >=
+            mlir::nu::maxLoopDepth &&
+        !isDirected)
+      return never;
     return sizes[&callee] = size;
+  }
+
+  /// With those of its callees, which have been measured.
+  unsigned findLoopDepth(Function &callee) const {
+    LoopInfo loops((DominatorTree(callee)));
+    unsigned deepest = 0;
+    for (Instruction &inst : instructions(callee)) {
+      auto *call = dyn_cast<CallBase>(&inst);
+      deepest = std::max(
+          deepest,
+          loops.getLoopDepth(inst.getParent()) +
+              (call ? loopDepths.lookup(call->getCalledFunction()) : 0));
+    }
+    return deepest;
   }
 
   static constexpr unsigned never = std::numeric_limits<unsigned>::max();
   FunctionAnalysisManager &manager;
   bool isDirected;
   SmallPtrSet<Value *, 4> pure;
-  DenseMap<Function *, unsigned> sizes;
+  DenseMap<Function *, unsigned> sizes, loopDepths;
+  unsigned callDepth = 0;
 };
 } // namespace
 

@@ -5,9 +5,6 @@
 #include "Fortran/Fortran.h"
 #include "SourceNames.h"
 
-#include "llvm/Support/Process.h"
-#include "llvm/Support/Signals.h"
-
 namespace llvm::nu {
 
 Position::Position(const Instruction &inst) : Position() {
@@ -46,8 +43,7 @@ void Messenger::show(DiagnosticSeverity severity, const Position &position,
 void Messenger::finish() const {
   if (!hasErrors || !mustExit)
     return;
-  sys::RunInterruptHandlers();
-  sys::Process::Exit(1);
+  endCompilation();
 }
 
 } // namespace llvm::nu

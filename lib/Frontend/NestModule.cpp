@@ -8,11 +8,13 @@
 #include "Nu/Dialect/GuardOps.h"
 #include "Nu/Target/VectorMath.h"
 
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/WithColor.h"
 
 namespace llvm::nu {
@@ -100,10 +102,13 @@ static void addAttributes(Function &entry, AttributeSet attributes) {
 }
 
 std::unique_ptr<Module> NestModule::lower(Module &host) {
+  TimeTraceScope timed("Nu: lower");
   mlir::nu::raising::declareRowCheck(*module);
   mlir::PassManager passes(&context);
+  // Verifying after every pass would take as long as the passes do.
+  passes.enableVerifier(false);
   options.buildLowering(passes);
-  if (failed(passes.run(*module)))
+  if (failed(passes.run(*module)) || failed(mlir::verify(*module)))
     return nullptr;
   std::unique_ptr<Module> lowered =
       mlir::translateModuleToLLVMIR(*module, host.getContext());

@@ -21,8 +21,6 @@
 #include "Nu/Transforms/UserDirectives.h"
 
 #include "llvm/Analysis/CFG.h"
-#include "llvm/Support/Process.h"
-#include "llvm/Support/Signals.h"
 
 namespace llvm::nu {
 
@@ -160,10 +158,8 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
   if (options.report)
     printReport(report.getRemarks(), module.getSourceFileName(), errs());
   // flang would take no notice of an error, and write the object.
-  if (report.hasErrors && isFortran(module) && !options.showMessage) {
-    sys::RunInterruptHandlers();
-    sys::Process::Exit(1);
-  }
+  if (report.hasErrors && isFortran(module) && !options.showMessage)
+    endCompilation();
   return PreservedAnalyses::none();
 }
 

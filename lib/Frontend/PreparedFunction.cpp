@@ -17,6 +17,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/TimeProfiler.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LowerExpectIntrinsic.h"
@@ -130,6 +131,7 @@ PreparedFunction::PreparedFunction(Function &original,
       basicAliases(copy.getDataLayout(), copy,
                    manager.getResult<TargetLibraryAnalysis>(original),
                    assumptions) {
+  TimeTraceScope timed("Nu: prepare", original.getName());
   aliases.addAAResult(basicAliases);
   aliases.addAAResult(typeAliases);
   bool isOnTeam = runsOnTeam(original);

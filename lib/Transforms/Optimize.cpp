@@ -12,6 +12,8 @@
 #include "Nu/Transforms/AutoSchedule.h"
 #include "Nu/Transforms/Generate.h"
 
+#include "llvm/Support/TimeProfiler.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -49,6 +51,7 @@ private:
 
 Refusal AutomaticModel::tryToBuild(RegionOp region,
                                    ArrayRef<std::array<Value, 3>> inspected) {
+  llvm::TimeTraceScope timed("Nu: model");
   model = std::make_unique<Model>(region);
   model->favorsLikelySizes = true;
   model->inspected.assign(inspected);
@@ -146,6 +149,13 @@ static Outcome offloadIfPossible(RegionOp region, Machine machine) {
 }
 
 Outcome nu::optimizeRegion(RegionOp region, const OptimizeOptions &options) {
+  llvm::TimeTraceScope timed("Nu: nest", [&] {
+    auto place = region.getLoc()->findInstanceOf<FileLineColLoc>();
+    return place
+               ? (place.getFilename().getValue() + ":" + Twine(place.getLine()))
+                     .str()
+               : "";
+  });
   if (options.given)
     return replay(region, *options.given, options.machine);
   if (contains<DirectiveOp>(region))

@@ -20,6 +20,7 @@ from shrink import shrink
 
 HERE = Path(__file__).resolve().parent
 INPUTS = HERE / "Inputs"
+BUILD = HERE.parents[1] / "build"
 SUPPORT = (HERE.parent / "Inputs/buffers", INPUTS / "driver")  # each a .h and a .c
 CLANG = "clang-22"
 COMMON_FLAGS = ("-ffp-contract=off", "-w")
@@ -215,13 +216,13 @@ def fuzz(options):
 
 
 def add_common_options(parser):
-    add, root = parser.add_argument, HERE.parents[1]
-    add("--cc", default=str(root / "build/bin/nu-cc"), help="path of nu-cc")
+    add = parser.add_argument
+    add("--cc", default=str(BUILD / "bin/nu-cc"), help="path of nu-cc")
     add("--target", help="where kernels run, as in --nu-target")
     add("--seed", type=int, default=0, help="the first seed")
     add("--count", type=int, default=10_000)
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
-    add("--failures", type=Path, default=root / "build/fuzz", help="folder for them")
+    add("--failures", type=Path, default=BUILD / "fuzz", help="folder for them")
     add("--compile-seconds", type=int, default=20, help="plus one for each program")
     add("--print", action="store_true", help="print the first seed's program")
 

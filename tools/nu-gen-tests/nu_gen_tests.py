@@ -36,7 +36,7 @@ def write_file(nests: Sequence[Part], rank: int, only: int | None) -> str:
 
 
 def generate(options: argparse.Namespace) -> str:
-    nests = parse(options.description.read_text(errors="replace"))
+    nests = parse(options.description.read_text("utf-8-sig", "replace"))
     count = prod(map(len, list_choices(nests, options.rank)))
     if options.count:
         return f"{count}\n"

@@ -17,7 +17,6 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Signals.h"
 
 namespace llvm::nu {
 
@@ -108,9 +107,7 @@ const mlir::nu::extension::Library &loadLibrary() {
     return library;
   if (auto fault = library.loadAll(loaded, schedule)) {
     errs() << fault->toString() << '\n';
-    sys::RunInterruptHandlers();
-    // clang would take `Process::Exit` for a crash.
-    std::exit(1);
+    endCompilation();
   }
   library.declare();
   return library;

@@ -4,6 +4,7 @@
 #define NU_FRONTEND_MESSAGE_H
 
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Support/Signals.h"
 
 namespace llvm::nu {
 
@@ -26,6 +27,13 @@ struct Message {
 
 /// Shows a message with its source line, and fails the compilation on an error.
 using MessageHandler = std::function<void(const Message &)>;
+
+/// Removes the unfinished output and fails, after an error that the host would
+/// not notice. clang would report `sys::Process::Exit` as a crash.
+[[noreturn]] inline void endCompilation() {
+  sys::RunInterruptHandlers();
+  std::exit(1);
+}
 
 } // namespace llvm::nu
 

@@ -4,6 +4,8 @@
 #include "ImportLoops/Steps.h"
 #include "ImportLoops/Storage.h"
 
+#include "Nu/Dialect/FusedLoops.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -134,9 +136,8 @@ static void formRegionsIn(Block &block) {
         isInRun = true;
       }
       if (directive.getName() == "fuse")
-        fusedLeft = std::max<int64_t>(
-            fusedLeft,
-            directive.getNumbers().empty() ? 2 : directive.getNumbers()[0]);
+        fusedLeft =
+            std::max(fusedLeft, countFusedLoops(directive.getNumbers()));
     } else if (isa<DoOp>(op)) {
       bool standsAlone =
           !isDirected && fusedLeft <= 0 && contains<DirectiveOp>(&op);

@@ -4,6 +4,8 @@
 
 #include "Nu/Transforms/AutoSchedule.h"
 
+#include "llvm/Support/TimeProfiler.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 
@@ -84,6 +86,7 @@ void nu::scheduleLoop(Scheduler &scheduler, LoopId loop) {
 }
 
 SmallVector<Step> nu::autoSchedule(Schedule &schedule, const Machine &machine) {
+  llvm::TimeTraceScope timed("Nu: schedule");
   Scheduler scheduler(schedule, machine);
   removeTemporaries(scheduler);
   fuseStreams(scheduler, scheduler.schedule.getRoot());

@@ -29,7 +29,7 @@ bool nu::separateStatements(Scheduler &scheduler, LoopId loop) {
   ArrayRef<Leaf> leaves = scheduler.getLeaves(loop);
   SmallVector<Profile, 1> profiles;
   for (const Leaf &leaf : leaves)
-    profiles.emplace_back(leaf, *scheduler.machine);
+    profiles.push_back(scheduler.getProfile(leaf));
 
   auto isProduct = [&](const Profile &profile) {
     constexpr int64_t minTrips = 32;
@@ -88,7 +88,7 @@ static bool areStreamsOverSamePoints(const Scheduler &scheduler, LoopId first,
     isl::set own = leaf.getPoints();
     return countDims(own) == countDims(points) &&
            own.is_equal(points).is_true() &&
-           Profile(leaf, *scheduler.machine).isStreaming(level);
+           scheduler.getProfile(leaf).isStreaming(level);
   };
   return sharesData && llvm::all_of(scheduler.getLeaves(first), matches) &&
          llvm::all_of(scheduler.getLeaves(second), matches);
@@ -156,7 +156,7 @@ void nu::collapseShortRows(Scheduler &scheduler, LoopId loop) {
           !isIndependent(scheduler.schedule, outer))
         return false;
       return llvm::all_of(scheduler.getLeaves(outer), [&](const Leaf &leaf) {
-        Profile profile(leaf, *scheduler.machine);
+        Profile profile = scheduler.getProfile(leaf);
         return llvm::all_of(profile.getAccesses(), [&](const Access &access) {
           return profile.getMotion(access, outer) <= Motion::Contiguous;
         });

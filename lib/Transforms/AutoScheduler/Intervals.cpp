@@ -114,8 +114,7 @@ bool nu::blockIntervals(Scheduler &scheduler, LoopId loop) {
     return false;
   band.resize(2);
   LoopId sum = update.levels.back().loop;
-  if (Profile(update, *scheduler.machine).getReductions(level) !=
-      SmallVector{sum})
+  if (scheduler.getProfile(update).getReductions(level) != SmallVector{sum})
     return false;
 
   return scheduler.attempt([&] {

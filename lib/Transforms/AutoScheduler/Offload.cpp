@@ -80,7 +80,7 @@ static bool offloadReduction(Scheduler &scheduler, LoopId loop) {
   constexpr int64_t strip = 256;
   unsigned level = scheduler.getNode(loop).getLevel();
   if (llvm::none_of(scheduler.getLeaves(loop), [&](const Leaf &leaf) {
-        return foldsEverything(Profile(leaf, *scheduler.machine), level);
+        return foldsEverything(scheduler.getProfile(leaf), level);
       }))
     return false;
   if (scheduler.machine->hasRanks)

@@ -83,7 +83,7 @@ static bool blockAlignedNest(Scheduler &scheduler, LoopId loop, LoopId sum) {
 bool nu::blockAtPivots(Scheduler &scheduler, LoopId loop) {
   unsigned level = scheduler.getNode(loop).getLevel();
   const Leaf &update = getUpdate(scheduler, loop);
-  Profile profile(update, *scheduler.machine);
+  Profile profile = scheduler.getProfile(update);
   SmallVector<LoopId> sums = profile.getReductions(level);
   size_t depth = profile.getLoops(level).size();
   if (depth < 2 || depth > 3 || sums.size() != 1 ||

@@ -119,7 +119,7 @@ bool KernelPlanner::isBetterLeftToLLVM(LoopId loop,
 
   SmallVector<Profile, 1> all;
   for (const Leaf &leaf : scheduler.getLeaves(root))
-    all.emplace_back(leaf, *scheduler.machine);
+    all.push_back(scheduler.getProfile(leaf));
   DenseMap<Operation *, Field> fields;
   if (inner.empty() && loop == spine.back() && scheduler.isPerfect(root))
     fields =

@@ -47,12 +47,11 @@ static Motion findMotion(const Statement &statement, const Access &access,
                                                  : Motion::Strided;
 }
 
-Profile::Profile(const Leaf &leaf, const Machine &machine)
-    : placed(getPlacedStatement(leaf)) {
-  for (auto [number, level] : llvm::enumerate(leaf.levels)) {
+Profile::Profile(const Leaf &leaf, ArrayRef<int64_t> trips,
+                 const Machine &machine)
+    : placed(getPlacedStatement(leaf)), trips(trips) {
+  for (const Level &level : leaf.levels)
     loops.push_back(level.loop);
-    trips.push_back(getTripCount(leaf, number));
-  }
 
   for (const Access &access : placed.accesses) {
     motions.emplace_back();

@@ -24,7 +24,8 @@ enum class Motion : uint8_t {
 /// ids, so a profile outlives interchanges.
 class Profile {
 public:
-  Profile(const Leaf &leaf, const Machine &machine);
+  /// `trips` has a count for each of its levels.
+  Profile(const Leaf &leaf, ArrayRef<int64_t> trips, const Machine &machine);
 
   const Statement &getStatement() const { return placed; }
   ArrayRef<Access> getAccesses() const { return placed.accesses; }

@@ -45,7 +45,7 @@ bool nu::runTermsAhead(Scheduler &scheduler, LoopId loop) {
     int64_t lanes = 1;
     for (auto [leaf, waits] :
          llvm::zip_equal(scheduler.getLeaves(loop), isLate)) {
-      Profile profile(leaf, *scheduler.machine);
+      Profile profile = scheduler.getProfile(leaf);
       double times = profile.getIterations(level + 1);
       double cycles = times * getArithmeticCycles(*leaf.statement);
       if (waits) {

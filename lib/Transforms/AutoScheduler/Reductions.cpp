@@ -77,7 +77,7 @@ bool nu::shareReduction(Scheduler &scheduler, LoopId loop) {
   if (scheduler.isInParallel(loop) ||
       profiles[0].getTrips(loop) < minIterationsOnThreads ||
       llvm::none_of(scheduler.getLeaves(loop), [&](const Leaf &leaf) {
-        return foldsEverything(Profile(leaf, *scheduler.machine), level);
+        return foldsEverything(scheduler.getProfile(leaf), level);
       }))
     return false;
 

@@ -8,6 +8,8 @@
 #include "Nu/Analysis/Legality.h"
 #include "Nu/Transforms/Script.h"
 
+#include <map>
+
 namespace mlir::nu {
 
 /// A size that only the run knows counts as `unknownTripCount`, which must
@@ -20,10 +22,19 @@ public:
   Scheduler(const Schedule &schedule, const Machine &machine)
       : Script(schedule), machine(&machine) {}
 
+  Profile getProfile(const Leaf &leaf) const;
   /// Those of the leaves of `loop` that do most of its work, the busiest first.
   SmallVector<Profile, 1> getMainProfiles(LoopId loop) const;
 
   const Machine *machine;
+
+private:
+  /// Each strategy asks for the same leaves' trip counts, which are costly.
+  /// They are kept by the addresses of a leaf's domain and counters, with the
+  /// leaf, so that no other object gets those.
+  using KnownTrips = std::map<SmallVector<const void *>,
+                              std::pair<Leaf, SmallVector<int64_t>>>;
+  std::shared_ptr<KnownTrips> knownTrips = std::make_shared<KnownTrips>();
 };
 
 /// Schedules `loop` and everything in it, by the first strategy that fits.

@@ -7,6 +7,7 @@
 
 #include "Nu/Analysis/Invariance.h"
 #include "Nu/Dialect/Directives.h"
+#include "Nu/Dialect/FusedLoops.h"
 #include "Nu/Dialect/Utils.h"
 #include "Nu/Transforms/Generate.h"
 
@@ -177,6 +178,9 @@ Refusal Applier::takeSteps(Director &director) {
     Refusal reason = director.honour(request);
     if (!reason)
       continue;
+    // Under other bounds, an earlier directive might be the one that is
+    // refused.
+    reason->dependsOnBounds |= !isFirst;
     Remark error = refuse(director, op, *reason);
     // Advice that suits one version of a nest may be refused in the next.
     if (versionsLeft < maxVersions || director.hasFault)
@@ -197,7 +201,7 @@ static RegionOp enclose(DoOp loop) {
   int64_t count = 1;
   for (DirectiveOp op : directives)
     if (op.getName() == "fuse")
-      count += op.getNumbers().empty() ? 1 : op.getNumbers()[0] - 1;
+      count += countFusedLoops(op.getNumbers()) - 1;
   SmallVector<Operation *> members(directives.begin(), directives.end());
   for (Operation *op = loop;
        op && count > 0 && !op->hasTrait<OpTrait::IsTerminator>();

@@ -4,6 +4,7 @@
 
 #include "Nu/Analysis/Cost.h"
 #include "Nu/Dialect/Directives.h"
+#include "Nu/Dialect/FusedLoops.h"
 #include "Nu/Transforms/Primitives.h"
 #include "Nu/Transforms/UserDirectives.h"
 
@@ -186,7 +187,7 @@ bool Director::dispatch(const Request &request, LoopId root) {
   if (name == "inline")
     return inlineNest(root, request.isWherePossible);
   if (name == "fuse")
-    return fuseNext(root, request.numbers.empty() ? 2 : request.numbers[0]);
+    return fuseNext(root, countFusedLoops(request.numbers));
   if (name == "split")
     return splitAt(root, request.value);
   if (name == "distribute")

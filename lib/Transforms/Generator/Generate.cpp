@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace mlir;
 using namespace mlir::nu;
@@ -134,6 +135,7 @@ Refusal nu::checkBuffers(const Schedule &schedule) {
 
 Refusal nu::generate(const Schedule &schedule, SmallSizes smallSizes,
                      FallbackOp &fallback, std::optional<unsigned> probe) {
+  llvm::TimeTraceScope timed("Nu: generate");
   const Model &model = schedule.getModel();
   Plan plan(schedule);
   if (Refusal refusal = fillPlan(plan))
