@@ -9,7 +9,7 @@ namespace llvm::nu {
 Attempt::Attempt(PreparedFunction &function, ArrayRef<Loop *> nests,
                  mlir::MLIRContext &context, Summaries *summaries)
     : candidate(function, nests, summaries) {
-  TimeTraceScope timed("Nu: raise", function.original.getName());
+  TimeTraceScope timer("NuRaise", function.original.getName());
   if (std::optional<Obstacle> obstacle = candidate.analyze())
     result = *obstacle;
   else

@@ -102,7 +102,7 @@ static void addAttributes(Function &entry, AttributeSet attributes) {
 }
 
 std::unique_ptr<Module> NestModule::lower(Module &host) {
-  TimeTraceScope timed("Nu: lower");
+  TimeTraceScope timer("NuLower");
   mlir::nu::raising::declareRowCheck(*module);
   mlir::PassManager passes(&context);
   // Verifying after every pass would take as long as the passes do.

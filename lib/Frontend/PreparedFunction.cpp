@@ -131,7 +131,7 @@ PreparedFunction::PreparedFunction(Function &original,
       basicAliases(copy.getDataLayout(), copy,
                    manager.getResult<TargetLibraryAnalysis>(original),
                    assumptions) {
-  TimeTraceScope timed("Nu: prepare", original.getName());
+  TimeTraceScope timer("NuPrepare", original.getName());
   aliases.addAAResult(basicAliases);
   aliases.addAAResult(typeAliases);
   bool isOnTeam = runsOnTeam(original);

@@ -51,7 +51,7 @@ private:
 
 Refusal AutomaticModel::tryToBuild(RegionOp region,
                                    ArrayRef<std::array<Value, 3>> inspected) {
-  llvm::TimeTraceScope timed("Nu: model");
+  llvm::TimeTraceScope timer("NuModel");
   model = std::make_unique<Model>(region);
   model->favorsLikelySizes = true;
   model->inspected.assign(inspected);
@@ -149,13 +149,6 @@ static Outcome offloadIfPossible(RegionOp region, Machine machine) {
 }
 
 Outcome nu::optimizeRegion(RegionOp region, const OptimizeOptions &options) {
-  llvm::TimeTraceScope timed("Nu: nest", [&] {
-    auto place = region.getLoc()->findInstanceOf<FileLineColLoc>();
-    return place
-               ? (place.getFilename().getValue() + ":" + Twine(place.getLine()))
-                     .str()
-               : "";
-  });
   if (options.given)
     return replay(region, *options.given, options.machine);
   if (contains<DirectiveOp>(region))

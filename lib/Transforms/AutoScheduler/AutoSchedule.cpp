@@ -86,7 +86,7 @@ void nu::scheduleLoop(Scheduler &scheduler, LoopId loop) {
 }
 
 SmallVector<Step> nu::autoSchedule(Schedule &schedule, const Machine &machine) {
-  llvm::TimeTraceScope timed("Nu: schedule");
+  llvm::TimeTraceScope timer("NuChooseSteps");
   Scheduler scheduler(schedule, machine);
   removeTemporaries(scheduler);
   fuseStreams(scheduler, scheduler.schedule.getRoot());

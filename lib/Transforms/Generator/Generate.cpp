@@ -135,7 +135,7 @@ Refusal nu::checkBuffers(const Schedule &schedule) {
 
 Refusal nu::generate(const Schedule &schedule, SmallSizes smallSizes,
                      FallbackOp &fallback, std::optional<unsigned> probe) {
-  llvm::TimeTraceScope timed("Nu: generate");
+  llvm::TimeTraceScope timer("NuGenerate");
   const Model &model = schedule.getModel();
   Plan plan(schedule);
   if (Refusal refusal = fillPlan(plan))
