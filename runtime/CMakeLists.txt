@@ -31,3 +31,15 @@ foreach(arch x86_64 aarch64)
   add_custom_target(NuRuntime-${arch} DEPENDS Runtime-${arch}.inc)
   add_dependencies(NuRuntime NuRuntime-${arch})
 endforeach()
+
+# For source output, which wants the code as it is written, and its names.
+add_custom_command(OUTPUT PortableRows.inc
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang --target=x86_64-linux-gnu ${flags}
+    -DNU_PORTABLE -O0 -g -fdebug-compilation-dir=. -emit-llvm -c Rows.c
+    -o ${CMAKE_CURRENT_BINARY_DIR}/PortableRows.bc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${CMAKE_CURRENT_BINARY_DIR}/PortableRows.bc
+    -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/PortableRows.inc -P Embed.cmake
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS Rows.c Portable.h Runtime.h Embed.cmake)
+add_custom_target(NuRuntime-portable DEPENDS PortableRows.inc)
+add_dependencies(NuRuntime NuRuntime-portable)

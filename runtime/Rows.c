@@ -1,6 +1,10 @@
 //===- Rows.c - The guard's question about tables of rows -----------------===//
 
+#ifdef NU_PORTABLE
+#include "Portable.h"
+#else
 #include "Linux.h"
+#endif
 #include "Runtime.h"
 
 /// Both ends are included.

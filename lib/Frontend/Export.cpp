@@ -4,7 +4,9 @@
 
 #include "SourceNames.h"
 
+#include "Nu/Dialect/RowTables.h"
 #include "Nu/Target/Identifiers.h"
+#include "Nu/Target/Runtime.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMIRToLLVMTranslation.h"
@@ -59,17 +61,9 @@ static void dropRuntime(Module &module) {
         (global.getName() == "llvm.global_ctors" ||
          global.getName().starts_with("__nu_body.")))
       global.eraseFromParent();
-  for (StringRef name : {"__nu_explain_fallback", "__nu_may_load"}) {
-    Function *function = module.getFunction(name);
-    if (!function)
-      continue;
-    for (User *call : make_early_inc_range(function->users())) {
-      // Only what the nest is certain to load is known to be there.
-      if (!call->use_empty())
-        call->replaceAllUsesWith(call->getOperand(0));
+  if (Function *explain = module.getFunction("__nu_explain_fallback"))
+    for (User *call : make_early_inc_range(explain->users()))
       cast<CallInst>(call)->eraseFromParent();
-    }
-  }
 }
 
 /// Turns variables into values, but keeps the shape of loops and functions.
@@ -160,6 +154,15 @@ static mlir::OwningOpRef<mlir::ModuleOp> import(const Module &host,
   context.loadAllAvailableDialects();
 
   std::unique_ptr<Module> copy = CloneModule(host);
+  if (!mlir::SymbolTable::symbolKnownUseEmpty(
+          mlir::StringAttr::get(&context, mlir::nu::rowCheckName),
+          &nests.getBodyRegion())) {
+    Type *i64 = Type::getInt64Ty(copy->getContext());
+    copy->getOrInsertFunction(mlir::nu::rowCheckName, i64,
+                              PointerType::get(copy->getContext(), 0), i64,
+                              i64);
+  }
+  mlir::nu::linkPortableRows(*copy);
   simplify(*copy);
   StringMap<std::string> names = findFunctionNames(*copy, nests);
   for (Function &function : *copy) {
@@ -174,6 +177,9 @@ static mlir::OwningOpRef<mlir::ModuleOp> import(const Module &host,
     return nullptr;
   applyNames(*module);
 
+  for (auto function : module->getOps<mlir::LLVM::LLVMFuncOp>())
+    if (function.getName().starts_with("__nu_") && !function.isExternal())
+      function.setLinkage(mlir::LLVM::Linkage::Internal);
   mlir::SymbolTable symbols(*module);
   for (auto nest : make_early_inc_range(nests.getOps<mlir::func::FuncOp>())) {
     if (mlir::Operation *declaration = symbols.lookup(nest.getName())) {

@@ -270,14 +270,6 @@ std::optional<mlir::nu::Outcome> FunctionOptimizer::schedule(Attempt &attempt) {
   printAt(Stage::Raised, raised);
   if (failed(mlir::verify(*raised.function)))
     return std::nullopt;
-  // Their guard needs the operating system.
-  if (options.exporter && !raised.rowTables.empty()) {
-    Remark reason{raised.region.getLoc(),
-                  "source cannot check rows that are reached through pointers"};
-    return mlir::nu::Outcome{
-        .remarks = {{reason.loc, "left as written: " + reason.text}},
-        .error = raised.isDirected ? mlir::nu::Refusal(reason) : std::nullopt};
-  }
   if (!options.sarifFolder.empty())
     attempt.picture =
         drawDependences(raised.region, function.original.getName());

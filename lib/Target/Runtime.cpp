@@ -17,6 +17,10 @@ alignas(4) static constexpr uint8_t aarch64Bitcode[] = {
 #include "Runtime-aarch64.inc"
 };
 
+alignas(4) static constexpr uint8_t portableRowsBitcode[] = {
+#include "PortableRows.inc"
+};
+
 static ArrayRef<uint8_t> getBitcode(const Triple &triple) {
   if (!triple.isOSLinux() || triple.isAndroid() || triple.isX32() ||
       triple.getEnvironment() == Triple::GNUILP32)
@@ -72,5 +76,17 @@ void mlir::nu::linkRuntime(Module &module) {
 
   [[maybe_unused]] bool failed =
       Linker::linkModules(module, std::move(runtime), Linker::LinkOnlyNeeded);
+  assert(!failed && "the runtime's names are reserved");
+}
+
+void mlir::nu::linkPortableRows(Module &module) {
+  std::unique_ptr<Module> rows = cantFail(parseBitcodeFile(
+      MemoryBufferRef(toStringRef(ArrayRef(portableRowsBitcode)), "nu rows"),
+      module.getContext()));
+  rows->setTargetTriple(module.getTargetTriple());
+  rows->setDataLayout(module.getDataLayout());
+  rows->eraseNamedMetadata(rows->getModuleFlagsMetadata());
+  [[maybe_unused]] bool failed =
+      Linker::linkModules(module, std::move(rows), Linker::LinkOnlyNeeded);
   assert(!failed && "the runtime's names are reserved");
 }

@@ -35,10 +35,7 @@ static void show(const char *name, const void *data, long bytes) {
   unsigned long hash = 0;
   for (long i = 0; i < bytes; ++i)
     hash = (hash ^ ((const unsigned char *)data)[i]) * 0x100000001b3;
-  // Fortran source cannot call `printf`.
-  for (; hash; hash /= 10)
-    putchar('0' + (int)(hash % 10));
-  puts(name);
+  printf("%s %lx\n", name, hash);
 }
 
 KERNEL void line(int steps, int n, double *a, double *b) {

@@ -32,7 +32,7 @@ void scale(int n, double *a) {
   // WIDE: refusals.c:[[@LINE+1]]:{{[0-9]+}}: error: cannot write this as source: it has a value of the type
   a[0] = (double)(a[1] * (long double)a[2] + n);
 #elif defined(PRINTS)
-  // PRINTS: error: cannot write this as Fortran: 'printf' takes any number of arguments
+  // PRINTS: refusals.c:[[@LINE+1]]:3: error: cannot write this as Fortran: 'printf' takes any number of arguments, and is given a real
   printf("%d %g\n", n, a[0]);
 #elif defined(MPI)
   // MPI: refusals.c:[[@LINE+1]]:3: error: {{.*}} cannot call 'MPI_Finalize'

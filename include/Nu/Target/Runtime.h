@@ -19,6 +19,10 @@ bool hasRuntimeFor(const llvm::Triple &triple);
 /// been added. The module's triple must have a runtime.
 void linkRuntime(llvm::Module &module);
 
+/// Defines those functions of runtime/Rows.c that `module` declares, in a form
+/// that can be written as source.
+void linkPortableRows(llvm::Module &module);
+
 } // namespace mlir::nu
 
 #endif // NU_TARGET_RUNTIME_H

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "FortranAddresses.h"
+#include "FortranDetours.h"
 #include "FortranWords.h"
 #include "Names.h"
 #include "Tidy.h"
@@ -93,18 +93,15 @@ private:
 } // namespace
 
 LogicalResult FortranPrinter::prepare(Program &program) {
-  auto refuse = [](const Symbol &symbol, StringRef name, StringRef reason) {
-    return emitError(symbol.loc, "cannot write this as Fortran: '")
-           << name << "' " << reason;
-  };
   Identifiers intrinsics(fortran::intrinsics, /*ignoresCase=*/true);
   for (Function *function : program.functions) {
     if (function->isIndirect)
       return emitError(
           function->loc,
           "cannot write this as Fortran: it calls through a pointer");
-    if (function->isVariadic)
-      return refuse(*function, function->name, "takes any number of arguments");
+    if (function->isVariadic &&
+        failed(fortran::fixArguments(*function, program, exprs)))
+      return failure();
     if (intrinsics.isTaken(makeIdentifier(function->name)))
       function->name += ".c";
   }

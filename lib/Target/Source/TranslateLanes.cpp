@@ -228,3 +228,53 @@ bool Translator::translateLanes(Operation *op) {
   }
   return true;
 }
+
+/// Copies between `vector` and what `addresses` point to, one lane at a time.
+void Translator::accessLanes(Value addresses, Value mask, const Expr *vector,
+                             bool isStore) {
+  int64_t lanes = getLanes(addresses.getType());
+  const Expr *all = get(addresses), *isOn = get(mask);
+  const Expr *lane =
+      exprs.getVariable(exprs.addVariable({.name = "row",
+                                           .type = Scalar::I64,
+                                           .range = {0, lanes - 1},
+                                           .isDeclared = true}));
+  Statements copy = collect([&] {
+    Variable *pointer =
+        addPointer(exprs.convert(exprs.inLane(all, lane), Scalar::Address),
+                   vector->type, "cell");
+    const Expr *cell = exprs.getElement(pointer, exprs.getIndex(0)),
+               *own = exprs.inLane(vector, lane);
+    assign(isStore ? cell : own, isStore ? own : cell);
+  });
+  append({.kind = Statement::For,
+          .target = lane,
+          .value = exprs.getIndex(lanes),
+          .first = exprs.getIndex(0),
+          .body = {{.kind = Statement::If,
+                    .value = exprs.inLane(isOn, lane),
+                    .body = copy}}});
+}
+
+/// Lanes that each have a row of their own. Their addresses stay integers.
+bool Translator::translatePointerLanes(Operation *op) {
+  if (auto cast = dyn_cast<LLVM::IntToPtrOp>(op);
+      cast && getLanes(cast.getType()) &&
+      getScalar(cast.getArg().getType()) == Scalar::I64) {
+    values[cast] = getParts(cast.getArg());
+  } else if (auto load = dyn_cast<LLVM::masked_gather>(op);
+             load && !load.getPassThru().empty() &&
+             getScalar(load.getType()) != Scalar::Void) {
+    int64_t lanes = getLanes(load.getType());
+    const Expr *vector = addTemporary(getScalar(load.getType()), lanes, "");
+    assign(vector, get(load.getPassThru()[0]), lanes);
+    accessLanes(load.getPtrs(), load.getMask(), vector, /*isStore=*/false);
+    values[load] = {vector};
+  } else if (auto store = dyn_cast<LLVM::masked_scatter>(op)) {
+    accessLanes(store.getPtrs(), store.getMask(), get(store.getValue()),
+                /*isStore=*/true);
+  } else {
+    return false;
+  }
+  return true;
+}

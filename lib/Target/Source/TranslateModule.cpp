@@ -167,6 +167,9 @@ void Translator::translateCall(LLVM::CallOp call) {
   Function *function = getCallee(call);
   if (hasFailed)
     return;
+  // A declaration has no line of its own for an error.
+  if (!function->loc->findInstanceOf<FileLineColLoc>())
+    function->loc = call.getLoc();
   SmallVector<const Expr *> arguments;
   for (auto [position, operand] : llvm::enumerate(call.getCalleeOperands())) {
     Variable *parameter = position < function->parameters.size()

@@ -299,6 +299,8 @@ void Translator::translate(Operation *op) {
     return;
   if (isa<LLVM::InlineAsmOp>(op))
     return refuse("it has assembly");
+  if (translatePointerLanes(op))
+    return;
   if (const Expr *product = translateWideProduct(op))
     return define(op->getResult(0), product);
   // These belong to such a product, or are refused where they are used.

@@ -117,6 +117,9 @@ private:
   void translateShuffle(vector::ShuffleOp shuffle);
   void translateReduction(vector::ReductionOp reduction);
   bool translateLanes(Operation *op);
+  void accessLanes(Value addresses, Value mask, const Expr *vector,
+                   bool isStore);
+  bool translatePointerLanes(Operation *op);
 
   // TranslateMemory.cpp
   /// A pointer and the bytes from it.
