@@ -16,15 +16,11 @@ using enum Spelling::Types;
 
 constexpr StringLiteral reserved =
     "PREFETCH alignas alignof asm auto bool break case char const constexpr "
-    "continue "
-    "default do double else enum extern false float for goto i386 if inline "
-    "int "
-    "linux long main_argv main_envp  nullptr omp_get_max_threads "
-    "omp_get_thread_num register "
-    "restrict "
-    "return short signed sizeof static static_assert struct switch "
-    "thread_local "
-    "true typedef typeof typeof_unqual union unix unsigned void volatile while";
+    "continue default do double else enum extern false float for goto i386 if "
+    "inline int linux long main_argv main_envp nullptr omp_get_max_threads "
+    "omp_get_thread_num register restrict return rounds_to_nearest short "
+    "signed sizeof static static_assert struct switch thread_local true "
+    "typedef typeof typeof_unqual union unix unsigned void volatile while";
 
 // clang-format off
 constexpr Spelling spellings[] = {
@@ -77,6 +73,7 @@ constexpr Spelling spellings[] = {
     {Code::Bitcast, Any, "@reinterpret($0)"},
     {Code::ThreadId, Any, "(int64_t)omp_get_thread_num()", Unary},
     {Code::ThreadCount, Any, "(int64_t)omp_get_max_threads()", Unary},
+    {Code::RoundsToNearest, Any, "rounds_to_nearest()"},
     {Code::Prefetch, Any, "PREFETCH($0, $1)", Atom, Choice, Choice, true},
 };
 
@@ -127,6 +124,13 @@ int omp_get_thread_num(void);
 #define omp_get_max_threads() 1
 #define omp_get_thread_num() 0
 #endif
+)";
+
+constexpr StringLiteral rounding = R"(
+static inline bool rounds_to_nearest(void) {
+  volatile float one = 1, tiny = 1e-30f;
+  return one + tiny == one - tiny;
+}
 )";
 
 constexpr StringLiteral prefetch = R"(
@@ -501,6 +505,8 @@ void CPrinter::printFile(const Program &program, StringRef origin,
   output += settings;
   if (used.contains(Code::ThreadId) || used.contains(Code::ThreadCount))
     output += threadNumbers;
+  if (used.contains(Code::RoundsToNearest) || usesRanks)
+    output += rounding;
   if (used.contains(Code::Prefetch))
     output += prefetch;
   if (usesRanks ||

@@ -36,6 +36,15 @@ constexpr StringLiteral threadNumbers = R"(
   end function
 )";
 
+constexpr StringLiteral rounding = R"(
+  recursive logical function rounds_to_nearest()
+    real(f32), volatile :: one, small
+    one = 1
+    small = 1e-30
+    rounds_to_nearest = one + small <= one - small
+  end function
+)";
+
 // gfortran drops a private procedure that is named only within `transfer`.
 constexpr StringLiteral addressOf = R"(
   type(c_ptr) function address_of(procedure)
@@ -497,6 +506,8 @@ void FortranPrinter::printFile(const Program &program, StringRef origin,
     output += formatv(threadNumbers.data(), "number", "omp_get_thread_num", 0);
     output += formatv(threadNumbers.data(), "count", "omp_get_max_threads", 1);
   }
+  if (used.contains(Code::RoundsToNearest))
+    output += rounding;
   if (used.contains(Code::FunctionAddress))
     output += addressOf;
   output += helperText;

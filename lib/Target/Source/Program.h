@@ -109,7 +109,7 @@ enum class Code : uint8_t {
   Select, IfOrZero,
   /// `Convert` keeps the value, as far as the new type can.
   Convert, Truncate, ZeroExtend, Bitcast,
-    ThreadId, ThreadCount,
+  ThreadId, ThreadCount, RoundsToNearest,
   /// A hint, given an address and the bytes from it.
   Prefetch,
   // clang-format on

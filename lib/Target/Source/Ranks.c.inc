@@ -258,13 +258,13 @@ static inline void nu_mpi_join(void) {
   _Exit(0);
 }
 
-// Whether other ranks wait for this thread's launches.
+// Whether other ranks wait for this thread's launches, and round as it does.
 static inline int64_t nu_mpi_has_ranks(void) {
   int has_started, has_ended, is_main = 0, size, length;
   char name[MPI_MAX_OBJECT_NAME];
   MPI_Initialized(&has_started);
   MPI_Finalized(&has_ended);
-  if (has_started && !has_ended)
+  if (has_started && !has_ended && rounds_to_nearest())
     MPI_Is_thread_main(&is_main);
   if (!is_main)
     return 0;

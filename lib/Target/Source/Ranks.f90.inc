@@ -359,12 +359,16 @@ contains
     call c_exit(0)
   end subroutine
 
-  ! Whether other ranks wait for this thread's launches.
+  ! Whether other ranks wait for this thread's launches, and round as it does.
   recursive integer(i64) function nu_mpi_has_ranks()
     character(MPI_MAX_OBJECT_NAME) :: name
     logical :: has_started, has_ended, is_main
     integer :: ranks, letters
+    real, volatile :: one, small
     nu_mpi_has_ranks = 0
+    one = 1
+    small = 1e-30
+    if (one + small > one - small) return
     call MPI_Initialized(has_started)
     call MPI_Finalized(has_ended)
     if (.not. has_started .or. has_ended) return

@@ -94,11 +94,16 @@ void Translator::translateLoop(DoOp loop, unsigned level) {
                 {loop.getLowerBounds()[level], loop.getUpperBounds()[level],
                  loop.getSteps()[level]},
                 [&] { translateLoop(loop, level + 1); });
-  if (hasThreads)
+  if (hasThreads) {
     statement.sharing = Statement::Threads;
-  if (hasThreads && loop.getWork())
-    statement.work =
-        exprs.get(Code::Ge, get(loop.getWork()), exprs.getIndex(minWork));
+    // OpenMP's threads need not take the caller's rounding mode.
+    statement.work = exprs.get(Code::RoundsToNearest, Scalar::Bool, {});
+    if (loop.getWork())
+      statement.work = exprs.get(
+          Code::And,
+          exprs.get(Code::Ge, get(loop.getWork()), exprs.getIndex(minWork)),
+          statement.work);
+  }
   append(std::move(statement));
 }
 

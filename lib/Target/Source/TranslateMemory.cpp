@@ -203,7 +203,16 @@ void Translator::translateLocal(LocalOp local) {
       {local.getName().str(), getScalar(local.getType().getElementType()),
        view.strides.empty() ? Variable::Plain : Variable::Array, size});
   view.array->isPrivate = true;
-  view.array->startsAsZero = llvm::any_of(local->getUsers(), isBlended);
+  // A compiler cannot tell that the edge of a register tile reads only what it
+  // has written.
+  constexpr int64_t maxTileCells = 512;
+  view.array->startsAsZero =
+      llvm::any_of(local->getUsers(), [&](Operation *user) {
+        return isBlended(user) ||
+               (size <= maxTileCells && isa<StoreOp>(user) &&
+                isa<scf::IfOp>(user->getParentOp()) &&
+                user->getParentOp()->getBlock() == local->getBlock());
+      });
   append({Statement::Declare, exprs.getVariable(view.array)});
   views[local] = view;
 }
