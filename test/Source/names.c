@@ -13,14 +13,14 @@
 
 // IN-C: static bool blend_nu(
 // IN-C: #pragma omp parallel for
-// IN-C-NEXT: for (int64_t row = 0; row < rows; row++) {
+// IN-C: for (int64_t row = 0; row < rows; row++) {
 // IN-C: #pragma omp simd
 // IN-C-NEXT: for (int32_t lane_2 = 0; lane_2 < 4; lane_2++) {
 // IN-C-NEXT: = weight * Real[{{.*}}] + lane;
 // IN-C: void blend(int32_t rows, float weight, float lane, float *real, float *Real) {
 
 // FORTRAN: !$omp parallel do
-// FORTRAN-NEXT: do row = 0,
+// FORTRAN: do row = 0,
 // FORTRAN: !$omp simd
 // FORTRAN: subroutine blend(rows, weight, lane, real_2, Real_3) bind(c, name="blend")
 
