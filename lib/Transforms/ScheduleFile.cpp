@@ -122,7 +122,8 @@ Refusal ScheduleFile::parse(StringRef text, StringRef path,
   if (!hasVersion)
     return checkVersion("", FileLineColLoc::get(context, path, 1, 1));
   if (std::optional<extension::Fault> fault =
-          extension::Library().defineFromSchedule(preamble, path))
+          extension::Library().defineFromSchedule(StringRef(preamble).rtrim(),
+                                                  path))
     return toRemark(*fault, context);
   return std::nullopt;
 }

@@ -102,9 +102,10 @@ def find_fortran():
 
 # The texts from which libFuzzer starts.
 CORPORA = {
-    "schedules": lambda: find(
-        r"^nu-schedule 1.*?(?=```|\Z)", "docs/*", "examples/**/*.nus"
-    ),
+    "schedules": lambda: [
+        "nu-schedule 1\nrule unfinished:",
+        *find(r"^nu-schedule 1.*?(?=```|\Z)", "docs/*", "examples/**/*.nus"),
+    ],
     "definitions": find_definitions,
     "answers": lambda: [
         f"nu-answers 1\nnest a.c:3 in f, code 9df822e8569ef159\n  yes {claim}\n"
