@@ -114,6 +114,9 @@ constexpr StringLiteral settings = R"(
 #else
 #pragma STDC FP_CONTRACT OFF
 #endif
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#endif
 )";
 
 constexpr StringLiteral threadNumbers = R"(
