@@ -48,7 +48,8 @@ def build_emitted(bench: Bench, kernel: Path, nu: Compiler, language: str) -> Pa
         emit.append("-fno-exceptions")
     execute([nu.command, *emit, kernel, "-o", source])
     modules = [f"-J{bench.folder}"] if language == "fortran" else []
-    inputs = [source, bench.harness, "-lm", *["-lstdc++"] * (kernel.suffix == ".cpp")]
+    libraries = ["-lm", "-lstdc++"] if kernel.suffix == ".cpp" else ["-lm"]
+    inputs = [str(source), str(bench.harness), *libraries]
     execute([compiler, *flags, *BUILD, *modules, *inputs, "-o", program])
     return program
 

@@ -28,7 +28,7 @@ constexpr StringLiteral kinds = R"(
   private
 )";
 
-constexpr StringLiteral threadNumbers = R"(
+constexpr const char *threadNumbers = R"(
   integer(i64) function thread_{0}()
     !$ use omp_lib, only: {1}
     thread_{0} = {2}
@@ -503,8 +503,8 @@ void FortranPrinter::printFile(const Program &program, StringRef origin,
   });
   output += "\ncontains\n";
   if (used.contains(Code::ThreadId) || used.contains(Code::ThreadCount)) {
-    output += formatv(threadNumbers.data(), "number", "omp_get_thread_num", 0);
-    output += formatv(threadNumbers.data(), "count", "omp_get_max_threads", 1);
+    output += formatv(threadNumbers, "number", "omp_get_thread_num", 0);
+    output += formatv(threadNumbers, "count", "omp_get_max_threads", 1);
   }
   if (used.contains(Code::RoundsToNearest))
     output += rounding;

@@ -218,7 +218,7 @@ void BenchPrinter::printPort(const MemoryPort &port) {
                      wires[port.enable]);
 }
 
-constexpr StringLiteral bench = R"(entity {0} is
+constexpr const char *bench = R"(entity {0} is
   generic (
     random_seed : positive := 1;
     memory_size : positive := {1};
@@ -309,10 +309,10 @@ void BenchPrinter::print(StringRef name, raw_ostream &os) {
       states + circuit.latency + llvm::count_if(circuit.live, [](Node *node) {
         return node->kind == Node::Preload;
       });
-  os << formatv(bench.data(), name, estimateReach(), generics, signals,
-                circuit.name, llvm::join(connections, ",\n"), variables, ticks,
-                randomData, givenData, copies, model, circuit.interval,
-                overhead, checks, listing);
+  os << formatv(bench, name, estimateReach(), generics, signals, circuit.name,
+                llvm::join(connections, ",\n"), variables, ticks, randomData,
+                givenData, copies, model, circuit.interval, overhead, checks,
+                listing);
 }
 
 void vhdl::printBench(Circuit &circuit, const Interface &interface,

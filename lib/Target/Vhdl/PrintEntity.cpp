@@ -149,7 +149,7 @@ void EntityPrinter::printPort(const MemoryPort &port) {
                              port.enable, get(port.node->operands[2], stage));
 }
 
-constexpr StringLiteral controller = R"(
+constexpr const char *controller = R"(
   -- Reads the cells that registers start with, lets one iteration in every
   -- interval, and waits for the last to leave.
   process (clock)
@@ -199,7 +199,7 @@ constexpr StringLiteral controller = R"(
   end process;
 )";
 
-constexpr StringLiteral registers = R"(
+constexpr const char *registers = R"(
   -- The registers between the stages.
   process (clock)
   begin
@@ -259,10 +259,10 @@ architecture pipeline of {0} is
                      : "  -- Stage " + std::to_string(stage) + ".\n")
        << text;
   if (!shifts.empty())
-    os << formatv(registers.data(), shifts, resets);
-  os << formatv(controller.data(), results, onStart, onPreload, preloadSteps,
-                onLaunch, counter, get(circuit.first), get(circuit.isFirst),
-                valid, circuit.step)
+    os << formatv(registers, shifts, resets);
+  os << formatv(controller, results, onStart, onPreload, preloadSteps, onLaunch,
+                counter, get(circuit.first), get(circuit.isFirst), valid,
+                circuit.step)
      << "end architecture;\n";
 }
 
