@@ -3,7 +3,8 @@
 
 include(CMakePackageConfigHelpers)
 
-set(programs nu-cc nu-c++ nu-fc nu-devices nu-opt nu-translate nu-tune)
+set(programs nu-cc nu-c++ nu-fc nu-devices nu-lsp-server nu-opt nu-translate
+  nu-tune)
 set(plugins NuPlugin NuClangPlugin)
 set_target_properties(${programs} ${plugins} NuCompiler PROPERTIES
   INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
@@ -11,6 +12,14 @@ set_target_properties(${programs} ${plugins} NuCompiler PROPERTIES
 install(TARGETS ${programs} ${plugins}
   RUNTIME DESTINATION bin COMPONENT Tools
   LIBRARY DESTINATION lib COMPONENT Tools)
+# The script follows its link to find its page.
+install(PROGRAMS tools/nu-report/nu_report.py DESTINATION share/nu COMPONENT Tools)
+install(FILES tools/nu-report/page.html DESTINATION share/nu COMPONENT Tools)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/cmake)
+file(CREATE_LINK ../share/nu/nu_report.py ${PROJECT_BINARY_DIR}/cmake/nu-report
+  SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/cmake/nu-report DESTINATION bin
+  COMPONENT Tools)
 install(TARGETS Nu nurt EXPORT NuTargets
   LIBRARY DESTINATION lib COMPONENT Libraries NAMELINK_COMPONENT Development
   INCLUDES DESTINATION include)

@@ -81,7 +81,7 @@ static void stamp(Function &function) {
 Error exportBodies(Module &module, StringRef folder, StringRef prefix) {
   SmallVector<Function *> offered;
   SmallString<128> key(module.getSourceFileName());
-  (void)sys::fs::make_absolute(key);
+  std::ignore = sys::fs::make_absolute(key);
   for (Function &function : module)
     if (!function.isDeclaration() && function.hasExternalLinkage() &&
         !function.isInterposable() && function.getName().starts_with(prefix)) {
