@@ -58,6 +58,12 @@ NEST loneThread(int n, int isSafe, const int *key, const double *x,
     bins[key[i]] += pull(pull(pull(x[i])));
 }
 
+NEST loneRecurrence(int n, int shift, double *a, double *b) {
+#pragma omp parallel for if (!shift)
+  for (int i = 0; i < n; i++)
+    a[i + shift] = pull(pull(pull(exp(b[i]))));
+}
+
 NEST atomicBins(int n, const int *key, const double *x, int *bins) {
 #pragma omp parallel for
   for (int i = 0; i < n; i++) {
@@ -90,6 +96,8 @@ void test(int n) {
   TRY(permuted(n, backwards(n), doubles(n), doubles(n)));
   TRY(ownBins(n, subscripts(n), doubles(n), ints(3 * SubscriptLimit)));
   TRY(loneThread(n, 0, subscripts(n), doubles(n), doubles(SubscriptLimit)));
+  TRY(loneRecurrence(n, 1, doubles(n + 1), doubles(n)));
+  TRY(double *a = doubles(n + 1); loneRecurrence(n, 1, a, a));
   TRY(atomicBins(n, subscripts(n), doubles(n), ints(2)));
   TRY(critical(n, ints(1)));
 }

@@ -180,7 +180,10 @@ Expected<Function *> BodyImporter::load(Function &declaration) {
     if (variable.hasExternalLinkage() && !variable.isThreadLocal() &&
         !module.getNamedValue(variable.getName()))
       newVariables.emplace_back(variable.getName());
-  Function *last = &module.getFunctionList().back();
+  // The move may replace declarations, but not the last definition.
+  Function *last =
+      &*find_if(reverse(module),
+                std::not_fn(std::mem_fn(&Function::isDeclarationForLinker)));
   if (Error error = IRMover(module).move(
           std::move(source), {body},
           [](GlobalValue &needed, const IRMover::ValueAdder &add) {

@@ -22,6 +22,7 @@ private:
   size_t findEnd(ArrayRef<Instruction *> stops) const;
   bool findUndone();
   bool tryToDefer(unsigned footprint, const Access &store);
+  bool addProbes(SmallVectorImpl<TouchTest> &tests);
   bool checkSpeculation();
   bool isPromised(const Footprint &footprint) const {
     return all_of(footprint.accesses, [&](const Access *access) {
@@ -109,8 +110,15 @@ bool ConflictFinder::addTest(unsigned first, unsigned second) {
     return true;
   // Memory that one of them shares with the team is shared by both.
 
-  if (areShared && (isPromised(lhs) || isPromised(rhs)))
-    return conflicts.usesPromise = true;
+  if (areShared && (isPromised(lhs) || isPromised(rhs))) {
+    if (model.promise.kind == Promise::Team && lhs.model->sweep &&
+        rhs.model->sweep && conflicts.loneTests.size() < maxTests)
+      conflicts.loneTests.push_back(
+          {IterationsApart, uint16_t(first), uint16_t(second)});
+    else
+      conflicts.usesPromise = true;
+    return true;
+  }
 
   for (unsigned index : {first, second}) {
     const Footprint &footprint = conflicts.footprints[index];
@@ -197,14 +205,8 @@ bool ConflictFinder::findUndone() {
 }
 
 /// Lanes run ahead of one that will end the program, and must not fault or hang
-/// meanwhile. Under OpenMP, other threads might run them in any case.
-bool ConflictFinder::checkSpeculation() {
-  if (model.exits.empty())
-    return true;
-  if (model.promise.kind != Promise::None &&
-      all_of(conflicts.footprints,
-             std::bind_front(&ConflictFinder::isPromised, this)))
-    return conflicts.usesPromise = true;
+/// meanwhile.
+bool ConflictFinder::addProbes(SmallVectorImpl<TouchTest> &tests) {
   size_t end = findEnd(model.exits);
   auto isAhead = [&](Instruction &inst) {
     return positions.at(&inst) < end && !model.ordered.contains(&inst) &&
@@ -233,10 +235,8 @@ bool ConflictFinder::checkSpeculation() {
     if (!footprint.model->sweep ||
         (footprint.isWritten && none_of(footprint.accesses, isCertainWrite)))
       return false;
-    conflicts.probesMemory = true;
-    conflicts.tests.push_back(
-        {uint16_t(footprint.isWritten ? Writable : Readable), uint16_t(index),
-         uint16_t(index)});
+    tests.push_back({uint16_t(footprint.isWritten ? Writable : Readable),
+                     uint16_t(index), uint16_t(index)});
   }
   return all_of(make_second_range(model.arrays), [&](const Array &array) {
     return array.role != Array::Private ||
@@ -244,6 +244,23 @@ bool ConflictFinder::checkSpeculation() {
              return !access.sweep && isAhead(*access.inst);
            });
   });
+}
+
+bool ConflictFinder::checkSpeculation() {
+  if (model.exits.empty())
+    return true;
+  // Under OpenMP, other threads might run those iterations in any case.
+  if (model.promise.kind != Promise::None &&
+      all_of(conflicts.footprints,
+             std::bind_front(&ConflictFinder::isPromised, this))) {
+    conflicts.usesPromise |=
+        model.promise.kind == Promise::Simd || !addProbes(conflicts.loneTests);
+    return true;
+  }
+  size_t before = conflicts.tests.size();
+  bool isSafe = addProbes(conflicts.tests);
+  conflicts.probesMemory = conflicts.tests.size() > before;
+  return isSafe;
 }
 
 std::optional<Conflicts> ConflictFinder::run() {

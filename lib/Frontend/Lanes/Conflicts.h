@@ -29,6 +29,9 @@ struct Conflicts {
   /// Those of an array are adjacent.
   SmallVector<Footprint> footprints;
   SmallVector<TouchTest> tests;
+  /// Those that the user's promise makes needless, unless the team is one
+  /// thread.
+  SmallVector<TouchTest> loneTests;
   /// Irregular accesses that must stay clear of other arrays, with their
   /// footprints. Each is checked as it is reached.
   SmallVector<std::pair<const Access *, unsigned>> fenced;
@@ -42,6 +45,7 @@ struct Conflicts {
     return 25 * footprints.size() + 6 * tests.size() +
            probesMemory * cyclesPerProbe;
   }
+  /// Whether no test could take the place of the promise.
   bool usesPromise = false;
   /// Whether some memory must be shown to exist, which takes system calls.
   bool probesMemory = false;

@@ -19,7 +19,10 @@ public:
   GuardEmitter(Piece &piece, const LanePlan &plan)
       : piece(piece), plan(plan), model(plan.model),
         preheader(model.loop.getLoopPreheader()),
-        emitter(preheader->getTerminator()) {}
+        emitter(preheader->getTerminator()), tests(plan.conflicts.tests) {
+    if (!plan.conflicts.usesPromise)
+      tests.append(plan.conflicts.loneTests);
+  }
 
   DenseMap<Value *, Relocation> run();
 
@@ -36,6 +39,7 @@ private:
   void layOutCopies();
   void require(Value *condition, StringRef reason, Value *buffer = nullptr);
   void emitTests();
+  Value *emitIndependence(Value *testCount);
   Value *emitBuffer();
   void relocate(Value *buffer);
   void fenceAccesses();
@@ -45,6 +49,7 @@ private:
   const LaneModel &model;
   BasicBlock *preheader;
   Emitter emitter;
+  SmallVector<TouchTest> tests;
   Value *touches = nullptr, *count = nullptr, *work = nullptr;
   /// Of the buffer, for one thread. Null if there is none.
   Value *bufferBytes = nullptr;
@@ -70,7 +75,7 @@ void GuardEmitter::describeFootprints() {
   emitter.CreateMemSet(touches, emitter.getInt8(0), words * sizeof(int64_t),
                        Align(8));
   DenseSet<size_t> tested;
-  for (TouchTest test : plan.conflicts.tests)
+  for (TouchTest test : tests)
     tested.insert_range(ArrayRef<size_t>{test.first, test.second});
 
   for (auto [index, footprint] : enumerate(footprints)) {
@@ -161,36 +166,48 @@ void GuardEmitter::require(Value *condition, StringRef reason, Value *buffer) {
 
 void GuardEmitter::emitTests() {
   const Conflicts &conflicts = plan.conflicts;
-  Value *declines = emitter.getFalse();
-  if (conflicts.usesPromise && model.promise.kind == Promise::Team)
-    declines = emitter.CreateICmpEQ(
+  auto decline = [&](Value *condition) {
+    emitter.emitIf(condition,
+                   [&] { emitter.CreateRet(piece.get(Piece::Begin)); });
+  };
+  Value *testCount = emitter.getInt64(conflicts.tests.size());
+  if (model.promise.kind == Promise::Team &&
+      (conflicts.usesPromise || !conflicts.loneTests.empty())) {
+    Value *isAlone = emitter.CreateICmpEQ(
         emitter.callRuntime("omp_get_num_threads", emitter.getInt32Ty(), {}),
         emitter.getInt32(1));
-  // Only a part of the work can be saved.
-  int64_t effort = 4 * conflicts.getEffort();
-  if (!conflicts.tests.empty())
-    declines =
-        emitter.CreateOr(declines, emitter.CreateIsNull(emitter.callRuntime(
-                                       "__nu_is_worth", emitter.getInt64Ty(),
-                                       {work, emitter.getInt64(effort)})));
-  emitter.emitIf(declines, [&] { emitter.CreateRet(piece.get(Piece::Begin)); });
+    if (conflicts.usesPromise)
+      decline(isAlone);
+    else
+      testCount = emitter.CreateSelect(isAlone, emitter.getInt64(tests.size()),
+                                       testCount);
+  }
+  if (!tests.empty())
+    emitter.emitIf(emitter.CreateIsNotNull(testCount), [&] {
+      // Only a part of the work can be saved.
+      int64_t effort = 4 * conflicts.getEffort();
+      decline(emitter.CreateIsNull(
+          emitter.callRuntime("__nu_is_worth", emitter.getInt64Ty(),
+                              {work, emitter.getInt64(effort)})));
+      require(emitter.CreateIsNotNull(emitIndependence(testCount)),
+              "its iterations may touch the same memory");
+    });
   require(isSmall, "its scratch is too large to copy for each lane");
-  if (conflicts.tests.empty())
-    return;
+}
 
+Value *GuardEmitter::emitIndependence(Value *testCount) {
   SmallVector<uint16_t> words;
-  for (TouchTest test : conflicts.tests)
+  for (TouchTest test : tests)
     words.append({test.kind, test.first, test.second});
   Constant *contents = ConstantDataArray::get(emitter.getContext(), words);
-  auto *tests = new GlobalVariable(*preheader->getModule(), contents->getType(),
+  auto *table = new GlobalVariable(*preheader->getModule(), contents->getType(),
                                    /*isConstant=*/true,
                                    GlobalValue::PrivateLinkage, contents);
-  require(emitter.CreateIsNotNull(emitter.callRuntime(
-              "__nu_are_independent", emitter.getInt64Ty(),
-              {touches, emitter.getInt64(conflicts.footprints.size()), tests,
-               emitter.getInt64(conflicts.tests.size()), count,
-               plan.hasThreads ? count : emitter.getInt64(plan.width)})),
-          "its iterations may touch the same memory");
+  return emitter.callRuntime(
+      "__nu_are_independent", emitter.getInt64Ty(),
+      {touches, emitter.getInt64(plan.conflicts.footprints.size()), table,
+       testCount, count,
+       plan.hasThreads ? count : emitter.getInt64(plan.width)});
 }
 
 void GuardEmitter::relocate(Value *buffer) {

@@ -183,7 +183,8 @@ bool markShares(Function &function, FunctionAnalysisManager &manager) {
     if (MDNode *tag = inst.getMetadata(boundTag))
       if (Loop *share = findShare(inst, loops))
         addStringMetadataToLoop(
-            share, cast<MDString>(tag->getOperand(0))->getString().data(), 1);
+            share,
+            cast<MDString>(tag->getOperand(0))->getString().str().c_str(), 1);
 
   bool isChanged = false;
   auto split = [&](Loop *loop) {
