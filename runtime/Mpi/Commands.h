@@ -63,14 +63,14 @@ struct KernelRun {
 template <typename Value>
 void pack(std::string &message, const Value &value, size_t count = 1) {
   static_assert(std::is_trivially_copyable_v<Value>);
-  message.append(reinterpret_cast<const char *>(&value), count * sizeof value);
+  message.append(reinterpret_cast<const char *>(&value), count * sizeof(Value));
 }
 
 template <typename Value>
 Value unpack(std::string_view &message) {
   Value value = {};
-  memcpy(static_cast<void *>(&value), message.data(), sizeof value);
-  message.remove_prefix(sizeof value);
+  memcpy(static_cast<void *>(&value), message.data(), sizeof(Value));
+  message.remove_prefix(sizeof(Value));
   return value;
 }
 
