@@ -124,9 +124,10 @@ Survey survey(const Loop &nest, const LoopInfo &loops) {
     }
   }
   return {.size = size,
-          .wantsReordering = size <= maxReorderedSize && scatters <= 0 &&
-                             (across || (hasChains && !gathers) ||
-                              (repeated && 2 * repeated >= moving)),
+          .wantsReordering =
+              size <= maxReorderedSize &&
+              ((scatters <= 0 && (across || (hasChains && !gathers))) ||
+               (repeated && 2 * repeated >= moving)),
           .hasLongRecords = fields > 2 * maxShortFields};
 }
 
