@@ -9,6 +9,7 @@ nu_library(NuAnalysis
   Dependences.cpp
   FlatLoops.cpp
   InPlace.cpp
+  IntegerConditions.cpp
   Integers.cpp
   Invariance.cpp
   Isl.cpp
@@ -16,6 +17,7 @@ nu_library(NuAnalysis
   Legality.cpp
   Model.cpp
   ModelAccesses.cpp
+  PiecewiseIntegers.cpp
   PointsTo.cpp
   Polynomial.cpp
   Ranges.cpp

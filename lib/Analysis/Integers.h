@@ -45,6 +45,15 @@ public:
   bool requireOrder(Value condition, const isl::set &domain);
 
 private:
+  static constexpr unsigned maxDepth = 64;
+  /// Heavier dividends scatter their remainders, as in a hash. An exact model
+  /// of those gains nothing, and can keep isl busy for minutes within its
+  /// budget.
+  static constexpr double maxDividendWeight = 8;
+  /// Stands for the top of a 64-bit range, which bounded parameters never
+  /// reach.
+  static constexpr int64_t unlimited = int64_t{1} << 60;
+
   /// A polynomial that must lie in `[min, max]`.
   struct Need {
     Polynomial value;
