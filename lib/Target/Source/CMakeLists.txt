@@ -1,5 +1,5 @@
 nu_library(NuSource
-  Declarations.cpp Effects.cpp Expressions.cpp Folding.cpp FortranDetours.cpp
+  CWords.cpp Declarations.cpp Effects.cpp Expressions.cpp Folding.cpp FortranDetours.cpp
   FortranWords.cpp Jumps.cpp LaneLoops.cpp Names.cpp PrintC.cpp Printer.cpp
   PrintFortran.cpp Program.cpp Registers.cpp Temporaries.cpp TranslateArithmetic.cpp
   TranslateBlocks.cpp TranslateControlFlow.cpp TranslateLanes.cpp
