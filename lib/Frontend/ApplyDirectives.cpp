@@ -95,9 +95,7 @@ void FunctionOptimizer::applyDirectives(ArrayRef<Loop *> run) {
         return directive.name == "nuwork" ||
                !mlir::nu::isBuiltInDirective(directive.name);
       }))
-    return refuseDirectives(first, {{},
-                                    "rows that are reached through pointers "
-                                    "cannot be copied to a device"});
+    return refuseDirectives(first, {{}, rowsStayOnHost.str()});
   auto outcome = schedule(attempt);
   if (outcome && outcome->error)
     return report.show(DS_Error, *outcome->error);

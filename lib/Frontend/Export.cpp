@@ -6,6 +6,7 @@
 
 #include "Nu/Dialect/RowTables.h"
 #include "Nu/Target/Identifiers.h"
+#include "Nu/Target/PassRunner.h"
 #include "Nu/Target/Runtime.h"
 
 #include "mlir/Dialect/DLTI/DLTI.h"
@@ -13,7 +14,6 @@
 #include "mlir/Target/LLVMIR/Import.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/CtorUtils.h"
 
@@ -77,22 +77,10 @@ static void simplify(Module &module) {
       function.addFnAttr(Attribute::AlwaysInline);
     }
   }
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder;
-  builder.registerLoopAnalyses(loops);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerModuleAnalyses(modules);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(
-      passes,
+  mlir::nu::runPasses(
+      module,
       "always-inline,function(lower-expect,lower-constant-intrinsics,sroa,"
-      "early-cse,simplifycfg,instsimplify,adce,simplifycfg),globaldce"));
-  passes.run(module, modules);
+      "early-cse,simplifycfg,instsimplify,adce,simplifycfg),globaldce");
 }
 
 static void markNames(Function &function) {

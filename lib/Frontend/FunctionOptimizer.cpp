@@ -250,9 +250,13 @@ FunctionOptimizer::optimizeInLanes(Loop &nest, LaneRequest request) {
       "NuLanes", [&] { return findSpan(&nest, nests.getContext()).getKey(); });
   auto announce = [&](const LaneChoice &choice) {
     replay.takeSideBySide(getPlace(nest));
-    record(&nest, {.isOptimized = true,
-                   .remarks = {{getPlace(nest).loc,
-                                "optimised: " + choice.description}}});
+    mlir::Location loc = getPlace(nest).loc;
+    Fate fate{.isOptimized = true,
+              .remarks = {{loc, "optimised: " + choice.description}}};
+    if (machine.hasDevice)
+      fate.remarks.push_back(
+          {loc, "not offloaded: only the host runs iterations side by side"});
+    record(&nest, std::move(fate));
     if (choice.leavesInnerLoops)
       optimizeSiblings(nest.getSubLoops(), {});
     changed = true;
@@ -286,6 +290,9 @@ bool FunctionOptimizer::replace(Attempt &attempt, mlir::nu::Outcome &outcome) {
   mlir::nu::raising::lookUpRows(*raised.function, raised.rowTables);
   if (std::optional<Remark> reuse = reuseInspection(attempt.candidate, raised))
     outcome.remarks.push_back(*reuse);
+  if (machine.hasDevice && !raised.rowTables.empty())
+    outcome.remarks.push_back({getPlace(*attempt.candidate.nests.front()).loc,
+                               ("not offloaded: " + rowsStayOnHost).str()});
   printAt(Stage::Scheduled, raised);
   auto findUnsized = [](mlir::nu::LocalOp local) {
     return mlir::WalkResult(

@@ -81,7 +81,8 @@ private:
   bool replace(Attempt &attempt, mlir::nu::Outcome &outcome);
   void record(ArrayRef<Loop *> run, Fate fate);
   void printAt(Stage stage, RaisedCandidate &raised) const;
-  /// Rows that lie anywhere cannot be copied to a device.
+  static constexpr StringLiteral rowsStayOnHost =
+      "rows that are reached through pointers cannot be copied to a device";
   mlir::nu::Machine getMachine(const RaisedCandidate &raised) const {
     mlir::nu::Machine chosen = machine;
     chosen.hasDevice &= raised.rowTables.empty();

@@ -5,6 +5,8 @@
 #include "DeviceAtomics.h"
 #include "Tools.h"
 
+#include "Nu/Target/PassRunner.h"
+
 #include "Nu/Target/Placeholders.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -51,7 +53,7 @@ static Expected<std::string> emitPtx(Module &module, TargetMachine &target) {
                            512 / kernel.getFnAttributeAsParsedInteger(
                                      placeholders::groupItems),
                            1, 16)));
-  optimize(module, target);
+  runPasses(module, "default<O3>", &target);
   return generateCode(module, target, CodeGenFileType::AssemblyFile);
 }
 
@@ -111,7 +113,7 @@ static Expected<std::string> emitCodeObject(Module &module,
   module.setModuleFlag(Module::Error, "amdhsa_code_object_version", 500);
   defineOcmlOptions(module, target.getTargetCPU());
   for_each(module, moveAllocas);
-  optimize(module, target);
+  runPasses(module, "default<O3>", &target);
   return mlir::nu::link(NU_LLD, generateCode(module, target),
                         {"-shared", "--no-undefined"});
 }
@@ -159,7 +161,7 @@ static Expected<std::string> emitSpirv(Module &module, TargetMachine &target) {
     nu::expandToWords(*update);
   // The driver optimises. LLVM's other passes make integer widths and
   // intrinsics that SPIR-V lacks, or that PoCL does, such as adds with carry.
-  optimize(module, target, "function(early-cse,sroa,early-cse,adce)");
+  runPasses(module, "function(early-cse,sroa,early-cse,adce)", &target);
   for_each(module, maskBeforeConverting);
   target.setOptLevel(CodeGenOptLevel::None);
   return generateCode(module, target);

@@ -4,6 +4,8 @@
 
 #include "Tools.h"
 
+#include "Nu/Target/PassRunner.h"
+
 #include "Nu/Target/Runtime.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -137,7 +139,7 @@ Expected<std::string> mlir::nu::compile(Module &module, TargetMachine &target,
                     module.getFunction("__nu_write_back_resident");
   setTarget(module, target);
   linkRuntime(module);
-  optimize(module, target);
+  runPasses(module, "default<O3>", &target);
 
   if (kind == OutputKind::LLVMIR) {
     std::string text;

@@ -1,4 +1,4 @@
-//===- Tools.cpp - LLVM's optimiser and back ends, and linkers ------------===//
+//===- Tools.cpp - LLVM's back ends, and linkers --------------------------===//
 
 #include "Tools.h"
 
@@ -6,7 +6,6 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
@@ -25,25 +24,6 @@ void mlir::nu::initializeTargets() {
     InitializeAllAsmPrinters();
     InitializeAllAsmParsers();
   });
-}
-
-void mlir::nu::optimize(Module &module, TargetMachine &target,
-                        StringRef pipeline) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  llvm::ModuleAnalysisManager modules;
-  PipelineTuningOptions tuning;
-  tuning.SLPVectorization = true;
-  PassBuilder builder(&target, tuning);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(passes, pipeline));
-  passes.run(module, modules);
 }
 
 std::string mlir::nu::generateCode(Module &module, TargetMachine &target,

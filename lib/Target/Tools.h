@@ -1,4 +1,4 @@
-//===- Tools.h - LLVM's optimiser and back ends, and linkers --------------===//
+//===- Tools.h - LLVM's back ends, and linkers ----------------------------===//
 
 #ifndef NU_LIB_TARGET_TOOLS_H
 #define NU_LIB_TARGET_TOOLS_H
@@ -9,10 +9,6 @@
 namespace mlir::nu {
 
 void initializeTargets();
-
-/// Runs a pipeline of LLVM's passes, given as for `opt -passes`.
-void optimize(llvm::Module &module, llvm::TargetMachine &target,
-              llvm::StringRef pipeline = "default<O3>");
 
 std::string
 generateCode(llvm::Module &module, llvm::TargetMachine &target,

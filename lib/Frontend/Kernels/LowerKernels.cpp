@@ -70,6 +70,9 @@ void KernelLowering::prepareKernels() {
     kernel.announcesLoads = options.targets.hasDevice();
     if (!mlir::nu::hasRuntimeFor(module.getTargetTriple()))
       return (void)refusals.add(*site, "Nu has no runtime for this target");
+    if (options.targets.usesRanks)
+      refusals.warn(*site, "only rank 0 runs an explicit kernel; a 'nuwork' "
+                           "nest would be shared among the ranks");
     if (failed(outline(*site, kernel, refusals)))
       return;
   }
@@ -130,7 +133,6 @@ void KernelLowering::emitKernels() {
 }
 
 void KernelLowering::eraseMarkers() {
-
   for (StringRef marker : kernelMarkers) {
     for (CallInst *call : findCalls(module, marker))
       call->eraseFromParent();

@@ -3,7 +3,6 @@
 #include "Utils.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 namespace llvm::nu {
@@ -137,21 +136,6 @@ void hoistAllocas(Function &function) {
     if (isa<Constant>(variable->getArraySize()) &&
         variable != &function.front().front())
       variable->moveBefore(function.front().begin());
-}
-
-void runPasses(Function &function, StringRef pipeline) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder;
-  builder.registerModuleAnalyses(modules);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  FunctionPassManager passes;
-  cantFail(builder.parsePassPipeline(passes, pipeline));
-  passes.run(function, functions);
 }
 
 void simplify(Function &function) {

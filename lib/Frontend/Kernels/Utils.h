@@ -4,12 +4,15 @@
 #define NU_LIB_FRONTEND_KERNELS_UTILS_H
 
 #include "Nu/Frontend/Message.h"
+#include "Nu/Target/PassRunner.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 
 namespace llvm::nu {
+
+using mlir::nu::runPasses;
 
 /// Tells the user of errors, each once.
 class Refusals {
@@ -20,6 +23,9 @@ public:
   /// Also notes the calls through which `loc` was inlined. Always fails.
   LogicalResult add(const DebugLoc &loc, const Twine &text);
   LogicalResult add(const Instruction &inst, const Twine &text);
+  void warn(const Instruction &inst, StringRef text) {
+    send(DS_Warning, inst.getDebugLoc(), text);
+  }
   bool empty() const { return shown.empty(); }
 
 private:
@@ -67,10 +73,6 @@ Function &changeSignature(Function &function, Type *result,
 
 /// Moves the variables of constant size to the entry block.
 void hoistAllocas(Function &function);
-
-/// Runs a pipeline of LLVM's passes, given as for `opt -passes`, also on a
-/// function that is `optnone`.
-void runPasses(Function &function, StringRef pipeline);
 
 /// Promotes variables, and cleans up, without making a type or an operation
 /// that the source lacks.

@@ -383,5 +383,11 @@ Outcome nu::applyDirectives(RegionOp region, const Machine &machine) {
       remarks.push_back(
           {loop.getLoc(), "as directed: " + llvm::join(texts, " ")});
   }
+  if (machine.hasDevice &&
+      llvm::all_of(collect<DirectiveOp>(region), [](DirectiveOp op) {
+        return op.getName() != "nuwork" && isBuiltInDirective(op.getName());
+      }))
+    remarks.push_back(
+        {region.getLoc(), "not offloaded: it has directives, but no 'nuwork'"});
   return {turnIntoFallback(region, done), remarks};
 }
