@@ -1,8 +1,8 @@
 # Thin entry points: CMake builds, and scripts/ does the rest.
 # ARGS reaches the tool behind check, bench and fuzz: make bench ARGS=matmul
 
-.PHONY: all demo check lint format bench gpu-bundle fuzz fuzz-directives fuzz-lanes \
-  fuzz-parsers fuzz-csmith scaling clean
+.PHONY: all demo check check-sanitized lint format bench gpu-bundle fuzz \
+  fuzz-directives fuzz-lanes fuzz-parsers fuzz-csmith scaling clean
 .NOTPARALLEL:
 
 all:
@@ -19,6 +19,14 @@ check: all
 	@scripts/install-numpy.sh build
 	@scripts/install-pocl.sh build/pocl || echo "No PoCL: skipping the OpenCL tests"
 	@/usr/lib/llvm-22/bin/lit -sv --show-unsupported build/test $(ARGS)
+
+check-sanitized:
+	@scripts/install.sh build && scripts/install.sh check
+	@cmake --preset sanitize
+	@cmake --build --preset sanitize
+	@scripts/install-numpy.sh build-sanitize
+	@scripts/install-pocl.sh build-sanitize/pocl
+	@/usr/lib/llvm-22/bin/lit -sv --show-unsupported build-sanitize/test $(ARGS)
 
 # clang-tidy reads the generated and the precompiled headers.
 lint: all
@@ -56,4 +64,4 @@ scaling: all
 	@test/Fuzz/scaling.py $(ARGS)
 
 clean:
-	rm -rf build
+	rm -rf build build-sanitize

@@ -8,6 +8,19 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter
   -Wno-missing-field-initializers -fno-exceptions -fvisibility-inlines-hidden)
 add_link_options(-fuse-ld=lld)
 
+# Clang, flang and Python load Nu, and have no sanitizer of their own. So the
+# sanitizers' library is a shared one, which the tests preload.
+option(NU_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+if(NU_SANITIZE)
+  # A driver's functions are called with `void *` for their handles.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=function,vptr
+    -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined -shared-libsan -frtlib-add-rpath)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER}
+    -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE NU_SANITIZER_LIBRARY OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
 # Upstream's headers take most of a file's compile time, so all of Nu shares
 # one precompiled copy.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")

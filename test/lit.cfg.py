@@ -24,6 +24,18 @@ config.environment["PATH"] = os.pathsep.join(
 # Tests run side by side, often with more threads than cores.
 config.environment["OMP_WAIT_POLICY"] = "passive"
 
+# `UNSUPPORTED: sanitized` marks the tests that `make check-sanitized` skips.
+if config.sanitizer_library:
+    config.available_features.add("sanitized")
+    config.environment["LD_PRELOAD"] = config.sanitizer_library
+    # Clang leaks on purpose. LLVM's allocators poison memory that its
+    # uninstrumented code then reuses. Tests fault and exhaust memory on purpose.
+    config.environment["ASAN_OPTIONS"] = (
+        "abort_on_error=1:detect_leaks=0:allow_user_poisoning=0:"
+        "handle_segv=0:allocator_may_return_null=1"
+    )
+    config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
+
 # `--param cc=PATH` runs the tests that compare bits on another compiler.
 compiler = lit_config.params.get("cc", "nu-cc")
 config.substitutions += [

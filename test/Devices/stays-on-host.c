@@ -26,5 +26,7 @@ static double table[64];
 void explicitly(void) {
   // RANKS: [[@LINE+1]]:{{.*}} warning: only rank 0 runs an explicit kernel
 #pragma nu team(1, 1)
-  table[0] = 1;
+  {
+    table[0] = 1;
+  }
 }
