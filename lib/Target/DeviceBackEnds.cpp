@@ -156,6 +156,16 @@ static void maskBeforeConverting(Function &kernel) {
   }
 }
 
+/// PoCL crashes on a variable that lives across a barrier and that it never
+/// sees set.
+static void startVariablesAtZero(Function &kernel) {
+  for (BasicBlock &block : kernel)
+    for (PHINode &variable : block.phis())
+      for (Use &value : variable.incoming_values())
+        if (isa<UndefValue>(value))
+          value = Constant::getNullValue(variable.getType());
+}
+
 static Expected<std::string> emitSpirv(Module &module, TargetMachine &target) {
   for (AtomicRMWInst *update : findUpdates(module))
     nu::expandToWords(*update);
@@ -163,6 +173,7 @@ static Expected<std::string> emitSpirv(Module &module, TargetMachine &target) {
   // intrinsics that SPIR-V lacks, or that PoCL does, such as adds with carry.
   runPasses(module, "function(early-cse,sroa,early-cse,adce)", &target);
   for_each(module, maskBeforeConverting);
+  for_each(module, startVariablesAtZero);
   target.setOptLevel(CodeGenOptLevel::None);
   return generateCode(module, target);
 }
