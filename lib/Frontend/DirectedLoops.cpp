@@ -3,7 +3,7 @@
 #include "DirectedLoops.h"
 
 #include "Nu/Dialect/FusedLoops.h"
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"

@@ -11,7 +11,7 @@
 #include "Probes.h"
 
 #include "Nu/Dialect/Limits.h"
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/InlineCost.h"

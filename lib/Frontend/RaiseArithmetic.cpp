@@ -2,7 +2,7 @@
 
 #include "Raiser.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 #include "Nu/Target/VectorMath.h"
 
 #include "Effects.h"

@@ -4,7 +4,7 @@
 
 #include "SourceNames.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 using namespace mlir;
 using namespace mlir::nu;

@@ -49,8 +49,8 @@ struct Fate {
 class Report {
 public:
   /// `handler` may be empty, and messages then go to `context`.
-  Report(LLVMContext &context, const MessageHandler &handler)
-      : context(context), handler(handler) {}
+  Report(LLVMContext &context, MessageHandler handler)
+      : context(context), handler(std::move(handler)) {}
 
   /// Shows `remark` and its notes, unless it was shown for another copy of the
   /// same loop.
@@ -68,7 +68,7 @@ private:
   void send(DiagnosticSeverity severity, const mlir::nu::Remark &remark);
 
   LLVMContext &context;
-  const MessageHandler &handler;
+  MessageHandler handler;
   std::set<std::pair<const void *, std::string>> shown;
 };
 

@@ -2,7 +2,7 @@
 
 #include "Templates.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"

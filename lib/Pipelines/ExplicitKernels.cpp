@@ -3,8 +3,8 @@
 #include "Nu/Pipelines/Offload.h"
 
 #include "Nu/Conversion/Kernels.h"
+#include "Nu/Dialect/Markers.h"
 #include "Nu/Frontend/LowerKernels.h"
-#include "Nu/Frontend/Markers.h"
 
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/Target/LLVMIR/Export.h"

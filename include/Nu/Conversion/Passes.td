@@ -48,7 +48,7 @@ def NuToGPUPass : Pass<"convert-nu-to-gpu", "ModuleOp"> {
 def KernelsToMarkersPass : Pass<"convert-nu-kernels-to-markers", "ModuleOp"> {
   let summary = "Lower explicit kernels to functions and calls of markers";
   let description = [{
-    The markers are those of `Nu/Frontend/Markers.h`, which C's directives
+    The markers are those of `Nu/Dialect/Markers.h`, which C's directives
     become too. `lowerKernels` takes them from there, in LLVM IR.
   }];
   let dependentDialects = [

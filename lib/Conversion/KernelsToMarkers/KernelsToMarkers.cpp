@@ -5,7 +5,7 @@
 #include "Nu/Conversion/Kernels.h"
 #include "Nu/Conversion/Passes.h"
 #include "Nu/Dialect/DeviceOps.h"
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 

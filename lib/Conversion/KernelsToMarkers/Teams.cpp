@@ -3,7 +3,7 @@
 #include "KernelsToMarkers/Teams.h"
 
 #include "Common/Builders.h"
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 

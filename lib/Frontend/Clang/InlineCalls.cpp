@@ -5,7 +5,7 @@
 #include "Carrier.h"
 #include "Messages.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

@@ -8,7 +8,7 @@
 #include "Messages.h"
 
 #include "Nu/Dialect/Directives.h"
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"

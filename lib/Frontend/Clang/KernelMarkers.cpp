@@ -7,7 +7,7 @@
 #include "Messages.h"
 
 #include "Nu/Dialect/Directives.h"
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

@@ -2,7 +2,7 @@
 
 #include "MarkLayout.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"

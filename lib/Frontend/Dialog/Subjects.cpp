@@ -7,7 +7,7 @@
 #include "../Fortran/Fortran.h"
 #include "../SourceNames.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

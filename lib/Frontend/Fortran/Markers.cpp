@@ -2,8 +2,8 @@
 
 #include "Fortran.h"
 
+#include "Nu/Dialect/Markers.h"
 #include "Nu/Frontend/FortranMarkers.h"
-#include "Nu/Frontend/Markers.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"

@@ -12,8 +12,8 @@
 #include "../Fortran/Fortran.h"
 #include "../SourceNames.h"
 
+#include "Nu/Dialect/Markers.h"
 #include "Nu/Frontend/LowerKernels.h"
-#include "Nu/Frontend/Markers.h"
 #include "Nu/Target/Runtime.h"
 
 #include "llvm/Bitcode/BitcodeReader.h"

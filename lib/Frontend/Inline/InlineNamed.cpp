@@ -5,7 +5,7 @@
 #include "../DirectedLoops.h"
 #include "../Fortran/Fortran.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"

@@ -4,7 +4,7 @@
 
 #include "../SourceNames.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"

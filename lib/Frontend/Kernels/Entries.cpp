@@ -3,8 +3,8 @@
 #include "Kernel.h"
 
 #include "Kernels.h"
+#include "Nu/Dialect/Markers.h"
 #include "Nu/Frontend/LowerKernels.h"
-#include "Nu/Frontend/Markers.h"
 #include "Nu/Target/Placeholders.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"

@@ -6,7 +6,7 @@
 #include "../Probes.h"
 
 #include "Nu/Dialect/DeviceOps.h"
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 #include "Nu/Target/Devices.h"
 
 #include "llvm/Analysis/InlineCost.h"

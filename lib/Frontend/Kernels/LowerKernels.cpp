@@ -9,7 +9,7 @@
 
 #include "../DeferWriteBacks.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 #include "Nu/Target/Runtime.h"
 
 #include "llvm/Transforms/Utils/Local.h"

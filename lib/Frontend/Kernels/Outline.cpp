@@ -2,8 +2,8 @@
 
 #include "Kernel.h"
 
+#include "Nu/Dialect/Markers.h"
 #include "Nu/Frontend/LowerKernels.h"
-#include "Nu/Frontend/Markers.h"
 
 #include "llvm/Analysis/CaptureTracking.h"
 #include "llvm/Analysis/InstructionSimplify.h"

@@ -5,7 +5,7 @@
 
 #include "../SourceNames.h"
 
-#include "Nu/Frontend/Markers.h"
+#include "Nu/Dialect/Markers.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ReplaceConstant.h"

@@ -40,7 +40,6 @@ static std::optional<Collapse> findCollapse(Loop &loop) {
 
       bool isHoisted = false;
       if (phi && phi->getParent() == loop.getHeader() &&
-
           inst.hasMetadata(collapseTag) && loop.isLoopInvariant(offset) &&
           match(phi->getIncomingValueForBlock(loop.getLoopLatch()),
                 m_Add(m_Specific(phi), m_One())) &&
@@ -68,29 +67,11 @@ static void replaceDigits(const Collapse &collapse, Value *row, Value *column) {
       replace(user, column);
 }
 
-bool uncollapse(Loop &loop, FunctionAnalysisManager &manager) {
-  BasicBlock *header = loop.getHeader(), *latch = loop.getLoopLatch();
-  std::optional<Collapse> collapse =
-      loop.isLoopSimplifyForm() ? findCollapse(loop) : std::nullopt;
-  Function &function = *header->getParent();
-  if (!collapse)
-    return false;
-  Value *count = nullptr;
-  {
-    SCEVExpander expander(manager.getResult<ScalarEvolutionAnalysis>(function),
-                          "");
-    count = lanes::emitTripCount(loop, expander,
-                                 manager.getResult<AAManager>(function));
-  }
-  if (!count)
-    return false;
-
-  BasicBlock *preheader = loop.getLoopPreheader();
-  auto *test = cast<BranchInst>(header->getTerminator());
-  BasicBlock *body = test->getSuccessor(0), *exit = test->getSuccessor(1);
-  if (!loop.contains(body))
-    std::swap(body, exit);
-  auto &dominators = manager.getResult<DominatorTreeAnalysis>(function);
+/// The uses of the header's values after the loop, unless one cannot be served.
+static std::optional<SmallPtrSet<Use *, 8>>
+findLaterUses(Loop &loop, BasicBlock *body, BasicBlock *exit, PHINode *counter,
+              DominatorTree &dominators) {
+  BasicBlock *header = loop.getHeader();
   SmallPtrSet<Use *, 8> later;
   for (Instruction &inst : *header) {
     for (Use &use : inst.uses()) {
@@ -99,25 +80,61 @@ bool uncollapse(Loop &loop, FunctionAnalysisManager &manager) {
         continue;
       // It may also come after another exit, as with `cancel`.
       if (!dominators.dominates(BasicBlockEdge(header, exit), use) ||
-          !isa<PHINode>(inst) || &inst == collapse->counter)
-        return false;
+          !isa<PHINode>(inst) || &inst == counter)
+        return std::nullopt;
       later.insert(&use);
     }
   }
-  auto addBlock = [&] {
+  return later;
+}
+
+static MDNode *makeLoopId(LLVMContext &context, ArrayRef<Metadata *> hints) {
+  MDNode *id = MDNode::getDistinct(context, hints);
+  id->replaceOperandWith(0, id);
+  return id;
+}
+
+namespace {
+/// The loops of rounds and of rows, around the loop that is left with a row.
+class OuterLoops {
+public:
+  OuterLoops(Loop &loop, const Collapse &collapse)
+      : loop(loop), collapse(collapse), header(loop.getHeader()),
+        preheader(loop.getLoopPreheader()), latch(loop.getLoopLatch()),
+        builder(preheader->getTerminator()) {}
+
+  void emitRounds(Value *count, BasicBlock *exit);
+  void emitRows();
+  /// Hands the loop's other variables from row to row.
+  void carryVariables(const SmallPtrSetImpl<Use *> &later);
+  void countColumns(BasicBlock *body);
+
+private:
+  BasicBlock *addBlock() {
     return BasicBlock::Create(header->getContext(), "", header->getParent(),
                               header);
-  };
+  }
+
+  Loop &loop;
+  const Collapse &collapse;
+  BasicBlock *header, *preheader, *latch;
+  IRBuilder<> builder;
   BasicBlock *rounds = addBlock(), *round = addBlock(), *rows = addBlock(),
              *rowEnd = addBlock(), *roundEnd = addBlock();
+  Type *narrow = collapse.counter->getType();
+  Value *firstRow = nullptr, *endRow = nullptr, *firstColumn = nullptr,
+        *endColumn = nullptr;
+  PHINode *row = nullptr;
+};
+} // namespace
 
-  IRBuilder<> builder(preheader->getTerminator());
-  Type *wide = builder.getInt64Ty(), *narrow = collapse->counter->getType();
+void OuterLoops::emitRounds(Value *count, BasicBlock *exit) {
+  Type *wide = builder.getInt64Ty();
   Value *one = builder.getInt64(1);
-  Value *length = builder.CreateZExt(collapse->length, wide);
+  Value *length = builder.CreateZExt(collapse.length, wide);
   Value *first = builder.CreateZExt(
-      builder.CreateAdd(collapse->counter->getIncomingValueForBlock(preheader),
-                        collapse->offset),
+      builder.CreateAdd(collapse.counter->getIncomingValueForBlock(preheader),
+                        collapse.offset),
       wide);
   Value *end = builder.CreateAdd(first, count);
   preheader->getTerminator()->setSuccessor(0, rounds);
@@ -125,49 +142,51 @@ bool uncollapse(Loop &loop, FunctionAnalysisManager &manager) {
   builder.SetInsertPoint(rounds);
   PHINode *position = builder.CreatePHI(wide, 2);
   builder.CreateCondBr(builder.CreateICmpULT(position, end), round, exit);
+  exit->replacePhiUsesWith(header, rounds);
+
   builder.SetInsertPoint(round);
-  Value *firstRow = builder.CreateUDiv(position, length);
-  Value *firstColumn = builder.CreateURem(position, length);
+  firstRow = builder.CreateUDiv(position, length);
+  firstColumn = builder.CreateURem(position, length);
   Value *left = builder.CreateSub(end, position);
   Value *isWhole = builder.CreateAnd(builder.CreateIsNull(firstColumn),
                                      builder.CreateICmpUGE(left, length));
-  Value *endRow = builder.CreateSelect(isWhole, builder.CreateUDiv(end, length),
-                                       builder.CreateAdd(firstRow, one));
-  Value *endColumn = builder.CreateBinaryIntrinsic(
+  endRow = builder.CreateSelect(isWhole, builder.CreateUDiv(end, length),
+                                builder.CreateAdd(firstRow, one));
+  endColumn = builder.CreateBinaryIntrinsic(
       Intrinsic::umin, length, builder.CreateAdd(firstColumn, left));
   IRBuilder<> atEnd(roundEnd);
   Value *reached = atEnd.CreateAdd(
       atEnd.CreateMul(atEnd.CreateSub(endRow, one), length), endColumn);
-  for (Value **bound : {&one, &firstRow, &endRow, &firstColumn, &endColumn})
+  for (Value **bound : {&firstRow, &endRow, &firstColumn, &endColumn})
     *bound = builder.CreateTrunc(*bound, narrow);
   builder.CreateBr(rows);
 
-  builder.SetInsertPoint(rows);
-  PHINode *row = builder.CreatePHI(narrow, 2);
-  builder.CreateCondBr(builder.CreateICmpULT(row, endRow), header, roundEnd);
-  builder.SetInsertPoint(rowEnd);
-  row->addIncoming(firstRow, round);
-  row->addIncoming(builder.CreateNUWAdd(row, one), rowEnd);
-  auto makeID = [&](ArrayRef<Metadata *> hints) {
-    MDNode *id = MDNode::getDistinct(header->getContext(), hints);
-    id->replaceOperandWith(0, id);
-    return id;
-  };
-  builder.CreateBr(rows)->setMetadata(
-      LLVMContext::MD_loop,
-      makeID(to_vector_of<Metadata *>(loop.getLoopID()->operands())));
   builder.SetInsertPoint(roundEnd);
   position->addIncoming(first, preheader);
   position->addIncoming(reached, roundEnd);
-  Metadata *hint =
-      MDNode::get(header->getContext(),
-                  MDString::get(header->getContext(), smallChunkHint));
+  LLVMContext &context = header->getContext();
+  Metadata *hint = MDNode::get(context, MDString::get(context, smallChunkHint));
   builder.CreateBr(rounds)->setMetadata(LLVMContext::MD_loop,
-                                        makeID({nullptr, hint}));
+                                        makeLoopId(context, {nullptr, hint}));
+}
 
-  exit->replacePhiUsesWith(header, rounds);
+void OuterLoops::emitRows() {
+  builder.SetInsertPoint(rows);
+  row = builder.CreatePHI(narrow, 2);
+  builder.CreateCondBr(builder.CreateICmpULT(row, endRow), header, roundEnd);
+  builder.SetInsertPoint(rowEnd);
+  row->addIncoming(firstRow, round);
+  row->addIncoming(builder.CreateNUWAdd(row, ConstantInt::get(narrow, 1)),
+                   rowEnd);
+  builder.CreateBr(rows)->setMetadata(
+      LLVMContext::MD_loop,
+      makeLoopId(header->getContext(),
+                 to_vector_of<Metadata *>(loop.getLoopID()->operands())));
+}
+
+void OuterLoops::carryVariables(const SmallPtrSetImpl<Use *> &later) {
   for (PHINode &phi : header->phis()) {
-    if (&phi == collapse->counter)
+    if (&phi == collapse.counter)
       continue;
     PHINode *ofRound = PHINode::Create(phi.getType(), 2, "", rounds->begin());
     PHINode *ofRow = PHINode::Create(phi.getType(), 2, "", rows->begin());
@@ -180,21 +199,57 @@ bool uncollapse(Loop &loop, FunctionAnalysisManager &manager) {
     phi.setIncomingValueForBlock(preheader, ofRow);
   }
   header->replacePhiUsesWith(preheader, rows);
+}
 
+void OuterLoops::countColumns(BasicBlock *body) {
   PHINode *column = PHINode::Create(narrow, 2, "", header->begin());
   builder.SetInsertPoint(latch->getTerminator());
   column->addIncoming(firstColumn, rows);
-  column->addIncoming(builder.CreateNSWAdd(column, one), latch);
+  column->addIncoming(builder.CreateNSWAdd(column, ConstantInt::get(narrow, 1)),
+                      latch);
   builder.SetInsertPoint(header, header->getFirstNonPHIIt());
-  replaceDigits(*collapse, row, column);
+  replaceDigits(collapse, row, column);
   Value *flat =
-      builder.CreateAdd(builder.CreateMul(row, collapse->length), column);
-  collapse->counter->replaceAllUsesWith(
-      builder.CreateSub(flat, collapse->offset));
-  collapse->counter->eraseFromParent();
+      builder.CreateAdd(builder.CreateMul(row, collapse.length), column);
+  collapse.counter->replaceAllUsesWith(
+      builder.CreateSub(flat, collapse.offset));
+  collapse.counter->eraseFromParent();
+  Instruction *test = header->getTerminator();
   builder.SetInsertPoint(test);
   builder.CreateCondBr(builder.CreateICmpSLT(column, endColumn), body, rowEnd);
   test->eraseFromParent();
+}
+
+bool uncollapse(Loop &loop, FunctionAnalysisManager &manager) {
+  std::optional<Collapse> collapse =
+      loop.isLoopSimplifyForm() ? findCollapse(loop) : std::nullopt;
+  if (!collapse)
+    return false;
+  Function &function = *loop.getHeader()->getParent();
+  Value *count = nullptr;
+  {
+    SCEVExpander expander(manager.getResult<ScalarEvolutionAnalysis>(function),
+                          "");
+    count = lanes::emitTripCount(loop, expander,
+                                 manager.getResult<AAManager>(function));
+  }
+  if (!count)
+    return false;
+
+  auto *test = cast<BranchInst>(loop.getHeader()->getTerminator());
+  BasicBlock *body = test->getSuccessor(0), *exit = test->getSuccessor(1);
+  if (!loop.contains(body))
+    std::swap(body, exit);
+  auto later =
+      findLaterUses(loop, body, exit, collapse->counter,
+                    manager.getResult<DominatorTreeAnalysis>(function));
+  if (!later)
+    return false;
+  OuterLoops outer(loop, *collapse);
+  outer.emitRounds(count, exit);
+  outer.emitRows();
+  outer.carryVariables(*later);
+  outer.countColumns(body);
   return true;
 }
 

@@ -17,8 +17,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef NU_FRONTEND_MARKERS_H
-#define NU_FRONTEND_MARKERS_H
+#ifndef NU_DIALECT_MARKERS_H
+#define NU_DIALECT_MARKERS_H
 
 #include "llvm/ADT/StringRef.h"
 
@@ -80,4 +80,4 @@ constexpr StringLiteral config = "nu-config";
 
 } // namespace llvm::nu::markers
 
-#endif // NU_FRONTEND_MARKERS_H
+#endif // NU_DIALECT_MARKERS_H
