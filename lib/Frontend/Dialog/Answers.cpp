@@ -88,7 +88,7 @@ std::optional<AnswersFault> AnswersFile::read() {
   nests.clear();
   text.clear();
   auto file = MemoryBuffer::getFile(path);
-  if (!file && !sys::fs::exists(path))
+  if (file.getError() == std::errc::no_such_file_or_directory)
     return std::nullopt;
   if (!file)
     return AnswersFault{0, "cannot read '" + path +
