@@ -15,10 +15,12 @@ if(NU_SANITIZE)
   # A driver's functions are called with `void *` for their handles.
   add_compile_options(-fsanitize=address,undefined -fno-sanitize=function,vptr
     -fno-sanitize-recover=all -gline-tables-only -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined -shared-libsan -frtlib-add-rpath)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER}
     -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
     OUTPUT_VARIABLE NU_SANITIZER_LIBRARY OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET NU_SANITIZER_LIBRARY PARENT_PATH folder)
+  add_link_options(-fsanitize=address,undefined -shared-libsan
+    LINKER:-rpath,${folder})
 endif()
 
 # Upstream's headers take most of a file's compile time, so all of Nu shares

@@ -147,9 +147,10 @@ bool isPointer(Value &home) {
 static Value *findLoaded(LoadInst &load, Value *whole, int64_t offset) {
   Type *type = whole->getType();
   APInt rest(64, offset);
+  SmallVector<APInt> indices =
+      load.getDataLayout().getGEPIndicesForOffset(type, rest);
   SmallVector<unsigned> path;
-  for (const APInt &index :
-       drop_begin(load.getDataLayout().getGEPIndicesForOffset(type, rest)))
+  for (const APInt &index : drop_begin(indices))
     path.push_back(index.getZExtValue());
   for (; type->isAggregateType(); type = type->getContainedType(0))
     path.push_back(0);
