@@ -8,7 +8,7 @@ target_link_libraries(NuCompiler PRIVATE NuPipelines nurt)
 
 add_library(Nu SHARED Loader.cpp)
 target_compile_definitions(Nu PRIVATE NU_VERSION="${PROJECT_VERSION}"
-  NU_COMPILER="$ORIGIN/$<TARGET_FILE_NAME:NuCompiler>")
+  NU_COMPILER="/$<TARGET_FILE_NAME:NuCompiler>")
 target_link_libraries(Nu PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(Nu PROPERTIES SOVERSION 1)
 add_dependencies(Nu NuCompiler)

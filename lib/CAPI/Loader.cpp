@@ -8,15 +8,28 @@
 
 #include "Nu-c/Nu.h"
 
+#include <climits>
 #include <cstring>
 #include <dlfcn.h>
 
 /// Why the compiler could not be loaded.
 static const char *loadError;
 
+static char compilerPath[PATH_MAX + sizeof NU_COMPILER];
+
+/// `$ORIGIN` would not do: where a sanitizer or a profiler wraps `dlopen`, it
+/// is the wrapper's folder.
+[[gnu::constructor]] static void findCompiler() {
+  Dl_info symbol;
+  void *self = nullptr;
+  dladdr1(compilerPath, &symbol, &self, RTLD_DL_LINKMAP);
+  dlinfo(self, RTLD_DI_ORIGIN, compilerPath);
+  strncat(compilerPath, NU_COMPILER, sizeof NU_COMPILER - 1);
+}
+
 static void *findFunction(const char *name) {
   static void *compiler = [] {
-    void *library = dlopen(NU_COMPILER, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(compilerPath, RTLD_NOW | RTLD_LOCAL);
     if (!library)
       loadError = strdup(dlerror());
     return library;
