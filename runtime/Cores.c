@@ -33,14 +33,36 @@ static bool isBoundByOpenMP(void) {
          getenv("GOMP_CPU_AFFINITY") || getenv("KMP_AFFINITY");
 }
 
+/// Whether `text` is positive numbers with commas between them. On anything
+/// else, libomp may abort.
+static bool isListOfCounts(const char *text) {
+  while (parseNumber(text) > 0) {
+    text += strspn(text, " ");
+    text += strspn(text, "0123456789");
+    text += strspn(text, " ");
+    if (*text != ',')
+      return !*text;
+    ++text;
+  }
+  return false;
+}
+
 int64_t __nu_thread_count(void) {
   static _Atomic int64_t bound;
   int64_t threads = bound;
   if (threads)
     return threads;
-  threads = getNumberFromEnvironment("OMP_NUM_THREADS");
-  if (!threads)
+  const char *wish = getenv("OMP_NUM_THREADS");
+  threads = parseNumber(wish);
+  if (!wish) {
     threads = isBoundByOpenMP() ? countMachineCores() : countAllowedCores();
+  } else if (!isListOfCounts(wish)) {
+    SAY("warning: OMP_NUM_THREADS='%.40s' is no number of threads; using 1",
+        wish);
+    threads = 1;
+  }
+  int64_t limit = getNumberFromEnvironment("OMP_THREAD_LIMIT");
+  threads = min(threads, limit ? limit : MaxThreads);
   // Of several first callers, one decides.
   int64_t unset = 0;
   __c11_atomic_compare_exchange_strong(&bound, &unset, min(threads, MaxThreads),

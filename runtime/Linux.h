@@ -22,6 +22,7 @@ int snprintf(char *buffer, size_t size, const char *format, ...);
 char *strchr(const char *text, int character);
 char *strrchr(const char *text, int character);
 char *strstr(const char *text, const char *part);
+size_t strspn(const char *text, const char *characters);
 size_t strlen(const char *text);
 int getpagesize(void);
 int sched_getcpu(void);
@@ -180,13 +181,19 @@ static inline void readFile(const char *path, char *text, long size) {
   text[max(length, 0)] = 0;
 }
 
-/// Prints an error, given as for `printf`, and ends the program.
+/// Prints a line, given as for `printf`.
+#define SAY(...)                                                               \
+  do {                                                                         \
+    char said[512];                                                            \
+    snprintf(said, sizeof said, "nu: " __VA_ARGS__);                           \
+    systemCall(SysWrite, 2, (long)said, (long)strlen(said));                   \
+    systemCall(SysWrite, 2, (long)"\n", 1);                                    \
+  } while (false)
+
+/// Prints an error, and ends the program.
 #define FAIL(...)                                                              \
   do {                                                                         \
-    char failure[512];                                                         \
-    snprintf(failure, sizeof failure, "nu: error: " __VA_ARGS__);              \
-    systemCall(SysWrite, 2, (long)failure, (long)strlen(failure));             \
-    systemCall(SysWrite, 2, (long)"\n", 1);                                    \
+    SAY("error: " __VA_ARGS__);                                                \
     exit(1);                                                                   \
   } while (false)
 

@@ -212,7 +212,8 @@ def driver_options():
 
 def settings():
     """The runtime's variables in the environment, and `config` options."""
-    known = ["NU_DEVICE", "NU_DEVICE_MEMORY", "NU_STATS", "NU_EAGER", "MPI_LOCALNRANKS"]
+    known = ["NU_DEVICE", "NU_DEVICE_MEMORY", "NU_STATS", "NU_EAGER"]
+    known += ["MPI_LOCALNRANKS", "OMP_NUM_THREADS"]
     source = fuzz.INPUTS / "settings.c"
     subprocess.run(["nu-cc", "-O2", "--nu-target=opencl,cpu", source], check=True)
 
@@ -223,6 +224,7 @@ def settings():
 
     texts = [
         "NU_DEVICE=cpu NU_STATS=2 NU_EAGER=1 MPI_LOCALNRANKS=4",
+        "NU_DEVICE=cpu NU_EAGER=1 OMP_NUM_THREADS=3,2",
         "NU_DEVICE=opencl:0,opencl:all NU_DEVICE_MEMORY=64K",
         "NU_DEVICE=cpu -w20 --level 3 --cutoff=-1e3 --verbose=false --out o -- --help",
     ]

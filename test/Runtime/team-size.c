@@ -7,6 +7,16 @@
 // RUN: env SLURM_STEP_TASKS_PER_NODE='4096(x2)' %t 1
 // RUN: env MPI_LOCALNRANKS=4096 OMP_NUM_THREADS=3 %t 3
 // RUN: env OMP_NUM_THREADS=5,2 %t 5
+// RUN: env OMP_NUM_THREADS=' 5 , 2 ' %t 5
+// RUN: env OMP_NUM_THREADS=5 OMP_THREAD_LIMIT=3 %t 3 2>&1 | count 0
+//
+// These would abort libomp.
+// RUN: env OMP_NUM_THREADS= %t 1 2>&1 | FileCheck %s
+// RUN: env OMP_NUM_THREADS=auto %t 1 2>&1 | FileCheck %s
+// RUN: env OMP_NUM_THREADS=-1 %t 1 2>&1 | FileCheck %s
+// RUN: env OMP_NUM_THREADS=4, %t 1 2>&1 | FileCheck %s
+// RUN: env OMP_NUM_THREADS=4x %t 1 2>&1 | FileCheck %s
+// CHECK: nu: warning: OMP_NUM_THREADS='{{.*}}' is no number of threads; using 1
 
 #include "services.h"
 
