@@ -3,6 +3,7 @@
 #include "Driver.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
@@ -64,6 +65,16 @@ static bool matches(StringRef argument, StringRef option) {
           is_contained(split(values, '|'), argument));
 }
 
+static void refuseOption(StringRef argument) {
+  auto forms = filter_to_vector(ownOptions, [&](StringRef option) {
+    return option.split('=').first == argument.split('=').first;
+  });
+  if (!forms.empty())
+    fail("invalid option '" + argument + "'; write " + join(forms, " or "));
+  fail("unknown option '" + argument + "'; Nu's options are " +
+       join(ArrayRef(ownOptions), ", "));
+}
+
 static bool isOwnOption(StringRef argument) {
   return argument.starts_with("--nu-") || argument.starts_with("--emit=");
 }
@@ -75,8 +86,7 @@ static bool startsWithAny(StringRef text, ArrayRef<StringRef> prefixes) {
 
 void Request::readOwn(StringRef argument) {
   if (none_of(ownOptions, std::bind_front(matches, argument)))
-    fail("unknown option '" + argument + "'; Nu's options are " +
-         join(ArrayRef(ownOptions), ", "));
+    refuseOption(argument);
   if (argument.starts_with("--nu-target="))
     targets = argument;
   else if (argument.consume_front("--emit="))
