@@ -7,6 +7,7 @@
 #include "Nu/Dialect/Directives.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
@@ -29,6 +30,7 @@ public:
 
 private:
   void markDirective(const Statement &directive);
+  bool moveLabel(const Statement &target, const Statement &directive);
   void markInline(const Statement &directive, StringRef names);
   const Statement *findEndInline(const Statement &directive) const;
   void markDeclaration(const Statement &directive, const MarkerCall &call);
@@ -59,7 +61,7 @@ private:
   };
   Edit &editAfter(const Statement &statement);
   std::map<const Statement *, Edit> edits;
-  SmallPtrSet<const Statement *, 8> marked, cut, ended;
+  SmallPtrSet<const Statement *, 8> marked, cut, ended, unlabelled;
   bool isChanged = false;
 };
 } // namespace
@@ -248,6 +250,17 @@ void SourceMarker::markDeclaration(const Statement &directive,
   }
 }
 
+/// A jump to the label of `target` must pass the markers in front of it.
+bool SourceMarker::moveLabel(const Statement &target,
+                             const Statement &directive) {
+  if (!target.label || !unlabelled.insert(&target).second)
+    return true;
+  editAfter(directive).lines += formatv("{0,-5} continue\n", target.label);
+  return std::none_of(&directive, &target, [](const Statement &between) {
+    return between.kind == Statement::Preprocessor;
+  });
+}
+
 void SourceMarker::markDirective(const Statement &directive) {
   auto calls = parseFortranDirectives(directive.text);
   if (!calls)
@@ -276,6 +289,11 @@ void SourceMarker::markDirective(const Statement &directive) {
     else if (role != Statement::OpensDo)
       return insertError(directive,
                          "'" + name + "' must stand before a 'do' loop");
+    if (!moveLabel(*target, directive))
+      return insertError(directive, "a preprocessor line stands between '" +
+                                        name +
+                                        "' and a label; move the label "
+                                        "to a 'continue' before the directive");
     size_t loop = target - statements.data();
     insertCall(directive, call, loop);
     if (role == Statement::OpensDo && marked.insert(target).second)
@@ -338,19 +356,25 @@ void SourceMarker::followLineMarker(const Statement &statement) {
 std::string SourceMarker::write() const {
   SmallVector<const Statement *> order(make_first_range(edits));
   sort(order, [](auto *a, auto *b) { return a->end < b->end; });
+  std::string blanked = source.str();
+  for (const Statement *statement : unlabelled)
+    for (size_t at = statement->begin;
+         at < statement->end && !isAlpha(blanked[at]); ++at)
+      if (isDigit(blanked[at]))
+        blanked[at] = ' ';
+  StringRef kept = blanked;
   std::string text;
   size_t done = 0;
   for (const Statement *statement : order) {
     const Edit &edit = edits.at(statement);
-    text +=
-        source.slice(done, edit.replaces ? statement->begin : statement->end);
+    text += kept.slice(done, edit.replaces ? statement->begin : statement->end);
     text += "\n" + edit.lines + edit.resumption;
     done = statement->end + 1;
     // What follows a `;` keeps its column.
     if (source.substr(statement->end).starts_with(";"))
       text.append(statement->end - source.rfind('\n', statement->end), ' ');
   }
-  return (text + source.substr(done)).str();
+  return (text + kept.substr(done)).str();
 }
 
 std::optional<std::string> SourceMarker::run(IncludeMarker markFile) {

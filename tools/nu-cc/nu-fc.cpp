@@ -13,7 +13,9 @@
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -40,6 +42,7 @@ public:
   bool isEmpty() const { return count == 0; }
 
   bool hasSources = false;
+  bool hasErrors = false;
   /// Also true of a source that nu-fc has preprocessed.
   bool hasMarkers = false;
   /// Whether a source may have a module, which offers its procedures, or use
@@ -54,12 +57,19 @@ private:
   Included markIncluded(StringRef name, IncludeKind kind, StringRef includer,
                         SourceForm form);
   std::string write(StringRef path, StringRef text, bool needsNeighbours);
+  void refuseHiddenDirectives(StringRef source, SourceForm form);
 
   ArrayRef<const char *> arguments;
+  /// The `-D` and `-U` options.
+  SmallVector<std::string> macros;
+  /// Whether the current source includes a file that a macro names.
+  bool hasHiddenInclude = false;
   std::optional<bool> isFixed;
   size_t fixedWidth = SourceForm().width;
   /// The files whose include lines are being followed.
   SmallVector<sys::fs::UniqueID> open;
+  /// Those, and the ones that are done.
+  SmallVector<sys::fs::UniqueID> followed;
   SmallString<64> folder;
   unsigned count = 0;
 };
@@ -75,6 +85,10 @@ Copies::Copies(ArrayRef<const char *> arguments) : arguments(arguments) {
     };
     if (isValueOf("-I"))
       includeFolders.push_back(argument);
+    else if (isValueOf("-D"))
+      macros.push_back(("-D" + argument).str());
+    else if (isValueOf("-U"))
+      macros.push_back(("-U" + argument).str());
     else if (isValueOf("-J") || isValueOf("-module-dir"))
       moduleFolder = argument;
     else if (is_contained({"-ffixed-form", "-ffree-form"}, argument))
@@ -151,15 +165,16 @@ std::string Copies::write(StringRef path, StringRef text,
 }
 
 std::optional<std::string> Copies::mark(StringRef path, SourceForm form) {
-  sys::fs::UniqueID file;
-  // What cannot be read twice, or at all, is flang's to read or to report.
-  if (!sys::fs::is_regular_file(path) || sys::fs::getUniqueID(path, file) ||
-      is_contained(open, file))
+  sys::fs::UniqueID file{};
+  // What cannot be read is flang's to report.
+  if (path != "-" &&
+      (sys::fs::getUniqueID(path, file) || is_contained(open, file)))
     return std::nullopt;
-  auto source = MemoryBuffer::getFile(path);
+  auto source = MemoryBuffer::getFileOrSTDIN(path);
   if (!source)
     return std::nullopt;
   open.push_back(file);
+  followed.push_back(file);
   bool needsNeighbours = false;
   std::optional<std::string> marked =
       markFortran((*source)->getBuffer(), path, form,
@@ -168,6 +183,7 @@ std::optional<std::string> Copies::mark(StringRef path, SourceForm form) {
                     return markIncluded(name, kind, path, form);
                   });
   open.pop_back();
+  hasHiddenInclude |= needsNeighbours;
   hasMarkers |=
       marked || (*source)->getBuffer().contains_insensitive("nu_marker") ||
       (*source)->getBuffer().contains_insensitive(FortranLayout::prefix);
@@ -175,6 +191,9 @@ std::optional<std::string> Copies::mark(StringRef path, SourceForm form) {
       hasModules ||
       any_of(scanFortran((*source)->getBuffer().ltrim("\xEF\xBB\xBF"), form),
              std::mem_fn(&FortranStatement::involvesModule));
+  // A pipe cannot be read again.
+  if (!marked && (path == "-" || !sys::fs::is_regular_file(path)))
+    marked = (*source)->getBuffer();
   if (!marked)
     return std::nullopt;
   return write(path, *marked, needsNeighbours);
@@ -204,6 +223,47 @@ Included Copies::markIncluded(StringRef name, IncludeKind kind,
   return {};
 }
 
+/// A file that a macro names cannot be replaced by a copy. Only flang knows
+/// which it is, and reports any other fault later.
+void Copies::refuseHiddenDirectives(StringRef source, SourceForm form) {
+  SmallString<64> output;
+  if (sys::fs::createTemporaryFile("nu-fc", "i", output))
+    fail("cannot create a temporary file");
+  FileRemover remover(output);
+  SmallVector<StringRef> command{NU_HOST_TOOLS "/flang", "-E", "-cpp",
+                                 form.isFixed ? "-ffixed-form" : "-ffree-form"};
+  append_range(command, macros);
+  for (StringRef searched : includeFolders)
+    command.append({"-I", searched});
+  command.append({"-x", "f95-cpp-input", source});
+  sys::ExecuteAndWait(command.front(), command, std::nullopt,
+                      {"", output.str(), ""});
+  auto preprocessed = MemoryBuffer::getFile(output);
+  StringSet<> seen;
+  for (StringRef line :
+       split(preprocessed ? (*preprocessed)->getBuffer() : "", '\n')) {
+    StringRef path = line.split('"').second.rsplit('"').first;
+    if (!line.starts_with("#line") || !seen.insert(path).second)
+      continue;
+    auto file = MemoryBuffer::getFile(path);
+    sys::fs::UniqueID identity{};
+    if (!file || sys::fs::getUniqueID(path, identity) ||
+        is_contained(followed, identity))
+      continue;
+    for (const FortranStatement &statement :
+         scanFortran((*file)->getBuffer().ltrim("\xEF\xBB\xBF"), form)) {
+      if (statement.kind != FortranStatement::Directive)
+        continue;
+      SmallString<128> real;
+      std::ignore = sys::fs::real_path(path, real);
+      errs() << real << ':' << statement.firstLine
+             << ": error: this directive is in a file that a macro names; "
+                "write the name in the '#include' line\n";
+      hasErrors = true;
+    }
+  }
+}
+
 Arguments Copies::substitute() {
   Arguments added, kept;
   StringRef previous, language = "none";
@@ -216,6 +276,8 @@ Arguments Copies::substitute() {
         form && option != "-o" ? mark(argument, *form) : std::nullopt;
     kept.push_back(copy ? save(*copy) : argument);
     hasSources |= form.has_value();
+    if (std::exchange(hasHiddenInclude, false) && form)
+      refuseHiddenDirectives(kept.back(), *form);
     if (!copy)
       continue;
     added.append({"-mllvm", save("-nu-copy=" + *copy), "-mllvm",
@@ -273,6 +335,8 @@ int main(int argc, char **argv) {
   Arguments expanded = expandResponseFiles(request.passed);
   Copies copies(expanded);
   Arguments substituted = copies.substitute();
+  if (copies.hasErrors)
+    return 1;
 
   Arguments command{NU_HOST_TOOLS "/flang"};
   if (copies.hasSources &&
