@@ -32,7 +32,7 @@ if config.sanitizer_library:
     # uninstrumented code then reuses. Tests fault and exhaust memory on purpose.
     config.environment["ASAN_OPTIONS"] = (
         "abort_on_error=1:detect_leaks=0:allow_user_poisoning=0:"
-        "handle_segv=0:allocator_may_return_null=1"
+        "handle_segv=0:handle_sigfpe=0:allocator_may_return_null=1"
     )
     config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 
