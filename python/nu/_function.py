@@ -229,6 +229,9 @@ def jit(
     The options are those of `nu-cc`. `report` prints what became of each nest,
     and `cache` keeps the compiled code on disk.
     """
+    for name, switch in (("auto", auto), ("report", report), ("cache", cache)):
+        if switch not in (True, False):
+            raise TypeError(f"nu.jit's '{name}' is True or False, not {switch!r}")
     given = {
         "target": target,
         "arch": arch,

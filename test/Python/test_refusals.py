@@ -1,6 +1,8 @@
 # RUN: %pytest %s
 
 import inspect
+import subprocess
+import sys
 
 import nu
 import numpy as np
@@ -98,9 +100,18 @@ def test_bad_arguments():
     assert not a.any()
 
 
+def test_only_jit_needs_numpy():
+    script = "import sys; sys.modules['numpy'] = None; import nu._serve; nu.jit"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stderr.endswith("ModuleNotFoundError: nu.jit needs NumPy\n")
+
+
 def test_bad_options():
     with pytest.raises(nu.CompileError, match="abacus"):
         nu.jit(target="abacus")(lambda: 1)()
+    for name in ("auto", "report", "cache"):
+        with pytest.raises(TypeError, match=f"'{name}' is True or False, not 'off'"):
+            nu.jit(**{name: "off"})
     with pytest.raises(TypeError, match="Python function"):
         nu.jit(len)
     with pytest.raises(nu.UnsupportedError, match="source is missing"):
