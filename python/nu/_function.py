@@ -48,7 +48,8 @@ def _make_error(
 ) -> BaseException:
     kind, message, place = errors[number - 1]
     error = kind(message.format(*values)) if message else kind()
-    error.add_note(place.show())
+    if kind is not UnsupportedError:
+        error.add_note(place.show())
     return error
 
 

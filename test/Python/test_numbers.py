@@ -207,3 +207,21 @@ def test_half_powers(dtype):
         for power, exponent in zip(found, (1.5, -0.5, -1.5), strict=True):
             np.testing.assert_allclose(power, a**exponent, rtol=2 * limits.eps)
             assert not np.signbit(power[~np.isnan(power)]).any()
+
+
+def test_integers_are_compared_with_floats_exactly():
+    @nu.jit
+    def order(n, x):
+        return n == x, n < x, x <= n, n != complex(x), x < 2**53 + 1, n > 2.0**53
+
+    for n in (0, -1, 2**53, 2**53 + 1, -(2**53) - 1, 2**63 - 1, -(2**63)):
+        for x in (float(n), -1 + 1e-16, 2.0**53, 2.0**63, math.inf, math.nan):
+            agree(order, n, x)
+
+
+def test_a_quotient_of_integers_is_rounded_once_or_refused():
+    divide = nu.jit(lambda x, y: x / y)
+    agree(divide, 2**53, 3)
+    agree(lambda x: x / 2**62, 2**62 + 12345)
+    with pytest.raises(nu.UnsupportedError, match=r"float\(x\) / y"):
+        divide(2**53 + 1, 3)

@@ -59,9 +59,19 @@ def with_no_result(a):  # here  # noqa: RET503
 
 
 def with_doubtful_view(a):
-    flat = a.reshape(2, 2)[:, ::-1].reshape(4)
-    a[0] = 1  # here
+    columns = a.reshape(2, 2)[:, [1, 0]]
+    flat = columns.reshape(4)
+    columns[0] = 1  # here
     return flat
+
+
+def with_write_to_diagonal(a):
+    np.diag(a.reshape(2, 2))[0] = 0  # here
+
+
+def with_write_to_imag(a):
+    zeros = a.imag
+    zeros += 1  # here
 
 
 def with_bad_directive(a):
@@ -77,6 +87,36 @@ def test_shows_the_line_and_a_way_out(name):
         nu.jit(function)(np.ones(4))
     assert line.strip() in str(caught.value)
     assert "\nInstead, " in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("function", "what"),
+    [
+        (lambda a: np.histogram(a, a[0, 0]), "edges"),
+        (lambda a: np.histogram(a, "auto"), "edges"),
+        (lambda a: np.roll(a, (1, 1), axis=(0, 1)), "several"),
+        (lambda a: np.roll(a, 1, axis=(0, 1)), "several"),
+        (lambda a: np.linspace(a[0], a[1], 3), "between arrays"),
+        (lambda a: np.linalg.inv(a), "stack"),
+        (lambda a: np.linalg.cholesky(a), "stack"),
+        (lambda a: np.linalg.solve(a[0], a), "stack"),
+        (lambda a: np.cov(a[0, :1]), "one row"),
+        (lambda a: np.cov(a[0, : int(a[0, 0, 0])]), "one row"),
+        (lambda a: np.zeros(np.array([2, 3])), "in place of integers"),
+        (lambda a: np.sum(range(4)), "in place of an array"),
+        (lambda a: np.repeat(a, 2.0), "a float"),
+        (lambda a: np.arange(300, 310, dtype=np.uint8), "arange"),
+        (lambda a: np.sin.outer(a, a), "outer"),
+        (lambda a: a.reshape(-2, 2), "negative extent"),
+        (lambda a: a[range(2)], "subscript"),
+        (lambda a: a.base is None, "'base'"),
+        (lambda a: max((1, 2), (0, 3)), "'max'"),
+    ],
+)
+def test_other_forms_of_arguments(function, what):
+    with pytest.raises(nu.UnsupportedError, match=what) as caught:
+        nu.jit(auto=False)(function)(np.ones((2, 2, 2)))
+    assert inspect.getsource(function).strip() in str(caught.value)
 
 
 def test_bad_arguments():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from .._errors import Place
@@ -14,6 +15,26 @@ from .polynomial import Poly, bounded, extremum, lower_bound, product
 Shape = tuple[Poly, ...]
 # No array has more elements than 2**SIZE_BITS along one axis.
 SIZE_BITS = 41
+
+
+class Mark(Enum):
+    """What NumPy's array is like, where the memory does not show it."""
+
+    READ_ONLY = auto()
+    # NumPy may keep its axes in another order.
+    UNORDERED = auto()
+
+
+class StandIn(NamedTuple):
+    """Marks a copy where NumPy may give a view, or a view where it may copy."""
+
+    site: Hashable
+    source: frozenset[Hashable]
+    # Whether the run can find out which NumPy gives.
+    is_decidable: bool
+
+
+Marks = frozenset[Mark | StandIn]
 
 
 @dataclass(frozen=True)
@@ -32,6 +53,7 @@ class Buffer:
     roots: frozenset[Hashable]
     # Of a complex element, the only part that is seen.
     part: int | None = None
+    marks: Marks = frozenset()
 
 
 class Axis(NamedTuple):
@@ -99,6 +121,10 @@ class Array:
     def permuted(self, order: Iterable[int]) -> Array:
         return replace(self, axes=tuple(self.axes[axis] for axis in order))
 
+    def marked(self, marks: Iterable[Mark | StandIn]) -> Array:
+        buffer = replace(self.buffer, marks=self.buffer.marks.union(marks))
+        return replace(self, buffer=buffer)
+
 
 @dataclass(frozen=True, eq=False)
 class Lazy:
@@ -115,6 +141,7 @@ class Lazy:
     place: Place | None = None
     # Its axes from the slowest to the fastest, unless that is C's order.
     layout: tuple[int, ...] | None = None
+    marks: Marks = frozenset()
 
     @property
     def order(self) -> list[int]:
@@ -130,6 +157,25 @@ class Filtered:
 
 
 Tensor = Array | Lazy
+
+
+def find_order(tensor: Tensor) -> list[int] | None:
+    """Its axes longer than 1, from the slowest to the fastest in NumPy, if known."""
+    moving = [axis for axis in tensor.order if tensor.shape[axis] != 1]
+    if len(moving) < 2:
+        return moving
+    if isinstance(tensor, Lazy):
+        return None if Mark.UNORDERED in tensor.marks else moving
+    buffer = tensor.buffer
+    is_known = buffer.extents is not None or buffer.strides[1:] == (Poly(1),)
+    return moving if is_known and Mark.UNORDERED not in buffer.marks else None
+
+
+def marks_in_c_order(*operands: Tensor) -> Marks:
+    """For a result in C's order, where NumPy's takes after the operands."""
+    orders = map(find_order, operands)
+    agree = all(order is not None and order == sorted(order) for order in orders)
+    return frozenset() if agree else frozenset([Mark.UNORDERED])
 
 
 def dense_strides(shape: Shape) -> Shape:
@@ -159,13 +205,50 @@ def dense(b: Builder, buffer: Buffer, shape: Shape) -> Array:
     return view_of(replace(buffer, strides=strides, extents=shape), shape)
 
 
-def may_overlap(b: Builder, x: Buffer, y: Buffer) -> bool:
-    def has_argument(buffer: Buffer) -> bool:
-        return any(isinstance(root, int) for root in buffer.roots)
+def dense_in_order(
+    b: Builder, buffer: Buffer, shape: Shape, order: Sequence[int]
+) -> Array:
+    result = dense(b, buffer, tuple(shape[axis] for axis in order))
+    return result.permuted(map(order.index, range(len(order))))
 
-    return bool(x.roots & y.roots) or (
-        b.may_overlap and has_argument(x) and has_argument(y)
-    )
+
+def has_argument(roots: frozenset[Hashable]) -> bool:
+    return any(isinstance(root, int) for root in roots)
+
+
+def may_overlap(b: Builder, x: frozenset[Hashable], y: frozenset[Hashable]) -> bool:
+    return bool(x & y) or (b.may_overlap and has_argument(x) and has_argument(y))
+
+
+def stand_ins_of(arrays: Iterable[Array]) -> set[StandIn]:
+    return {x for array in arrays for x in array.buffer.marks if isinstance(x, StandIn)}
+
+
+def expose(b: Builder, stand_ins: Iterable[StandIn]) -> None:
+    """Notes that the program could tell these from what NumPy gives."""
+    for stand_in in stand_ins:
+        if stand_in.is_decidable:
+            b.facts.add(b.facts.exposed, frozenset([stand_in.site]))
+        elif stand_in not in b.refusals:
+            b.refusals[stand_in] = b.refusal(
+                "code that depends on whether a reshaped array is a view, where "
+                "NumPy may have put the axes in another order",
+                "make the array with np.zeros(shape) or .copy(), or use .flatten()",
+            )
+
+
+def note_use(b: Builder, buffer: Buffer) -> None:
+    for stand_in in b.doubts:
+        if buffer.roots & stand_in.source and stand_in not in buffer.marks:
+            b.doubts[stand_in] = True
+
+
+def check_writable(b: Builder, array: Array) -> None:
+    if Mark.READ_ONLY in array.buffer.marks:
+        raise b.refusal(
+            "a write to a diagonal or to the 'imag' of reals, which are read-only",
+            "write to a .copy(), or to the matrix itself",
+        )
 
 
 def get_views(b: Builder, buffer: Buffer) -> list[Ssa]:
@@ -174,7 +257,7 @@ def get_views(b: Builder, buffer: Buffer) -> list[Ssa]:
     element = "i8" if kind.code == "b" else kind.types[0]
     type_ = f"!nu.view<{element}, {len(buffer.strides)}>"
     is_alone = buffer.roots.isdisjoint(b.facts.merged) and not (
-        b.may_overlap and any(isinstance(root, int) for root in buffer.roots)
+        b.may_overlap and has_argument(buffer.roots)
     )
     operands = [buffer.pointer]
 
@@ -199,6 +282,7 @@ def get_views(b: Builder, buffer: Buffer) -> list[Ssa]:
 
 
 def _get_cells(b: Builder, buffer: Buffer, subscripts: Shape) -> tuple[list[Ssa], str]:
+    note_use(b, buffer)
     views = next(
         (block.known[buffer] for block in b.block.outwards() if buffer in block.known),
         None,
@@ -245,9 +329,9 @@ def load(b: Builder, array: Array, index: Sequence[Poly]) -> Number:
 
 def store(b: Builder, array: Array, index: Sequence[Poly], number: Number) -> None:
     """`number` is of the array's kind."""
-    if array.buffer.roots & b.frozen:
-        what = "a write that a reshaped view with gaps may or may not see"
-        raise b.refusal(what, "reshape a copy of the view")
+    check_writable(b, array)
+    expose(b, stand_ins_of([array]))
+    expose(b, [x for x in b.held if may_overlap(b, x.source, array.buffer.roots)])
     b.facts.written |= array.buffer.roots
     b.written |= array.buffer.roots
     b.facts.have_changed |= not b.read_once.isdisjoint(array.buffer.roots)
@@ -303,6 +387,18 @@ def allocate(b: Builder, shape: Shape, kind: Kind, name: str = "temporary") -> A
         outer.allocations += 1
     buffer = Buffer(name, kind, pointer, Poly(), (), None, frozenset([site]))
     return dense(b, buffer, shape)
+
+
+def allocate_like(b: Builder, tensor: Lazy, name: str = "temporary") -> Array:
+    order = tensor.order
+    result = allocate(b, tuple(tensor.shape[axis] for axis in order), tensor.kind, name)
+    return result.permuted(map(order.index, range(len(order))))
+
+
+def inherit(array: Array, marks: Marks) -> Array:
+    """Marks a new array. A vector has only one order."""
+    is_vector = sum(extent != 1 for extent in array.shape) < 2
+    return array.marked(marks - {Mark.UNORDERED} if is_vector else marks)
 
 
 def mark_memory(b: Builder, block: Block, position: int | None = None) -> Ssa:

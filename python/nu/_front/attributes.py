@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from . import captures, scalars
-from .arrays import Array, Filtered, Lazy, Tensor, size_of
+from .arrays import Array, Filtered, Lazy, Mark, Tensor, marks_in_c_order, size_of
 from .indexing import Slice
-from .ir import Builder
+from .ir import AlwaysRaisesError, Builder
 from .iteration import Range, iterate, make_range
 from .lists import List, StoredList
 from .nests import as_tensor, copy, settle
-from .numbers import INT64, Kind, from_poly, is_number, kind_of
+from .numbers import INT64, Kind, cast, from_poly, is_number, kind_of
 from .polynomial import Poly
 
 
@@ -36,7 +36,10 @@ def component(b: Builder, value: Any, name: str) -> Any:
     if array.kind.code == "c":
         return replace(array, buffer=replace(array.buffer, part=int(name == "imag")))
     zero = array.kind.dtype.type(0)
-    return array if name == "real" else Lazy(array.kind, array.shape, lambda _: zero)
+    if name == "real":
+        return array
+    marks = marks_in_c_order(array) | {Mark.READ_ONLY}
+    return Lazy(array.kind, array.shape, lambda _: zero, marks=marks)
 
 
 def get_attribute(b: Builder, value: Any, name: str) -> Any:
@@ -53,12 +56,21 @@ def get_attribute(b: Builder, value: Any, name: str) -> Any:
                 f"the attribute '{name}' of this object", "use arrays and numbers"
             )
         return captures.read_attribute(b, value, name)
+    own = type(cast(b, 0, kind_of(value))) if is_number(value) else np.ndarray
+    if not hasattr(own, name):
+        message = f"'{own.__name__}' object has no attribute '{name}'"
+        raise AlwaysRaisesError(AttributeError, message)
     if name in ("real", "imag"):
         return component(b, value, name)
     if name in ("dtype", "itemsize"):
         return _kind_of(value).dtype if name == "dtype" else _kind_of(value).size
     if name not in ("shape", "ndim", "size", "T"):
+        if not callable(getattr(own, name)):
+            advice = "use shape, size, ndim, dtype, itemsize, T, real or imag"
+            raise b.refusal(f"the attribute '{name}'", advice)
         return Method(value, name)
+    if name == "T" and is_number(value):
+        return value
     tensor = as_tensor(b, value)
     if name == "shape":
         return tuple(map(from_poly, tensor.shape))
@@ -94,6 +106,7 @@ def get_special_item(b: Builder, value: Any, index: Any) -> Any:
     pieces = index if type(index) is tuple else (index,)
     if not all(
         isinstance(piece, Slice)
+        and piece.stop is not None
         and all(
             x is None or (is_number(x) and kind_of(x).is_integer)
             for x in vars(piece).values()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import iteration, operators, prelude, reals, scalars
-from .arrays import Array, element
+from .arrays import Array, Lazy, element
 from .checks import both, check, opposite
 from .control import Iteration
 from .indexing import Slice
@@ -55,11 +55,13 @@ _TOTAL = (
 
 
 def _number(b: Builder, value: Any, allows_complex: bool = False) -> Number:
-    if isinstance(value, Array) and not value.axes:
+    if isinstance(value, Array | Lazy) and not value.shape:
         value = element(b, value, [])
     if isinstance(value, str):
         raise b.refusal("the conversion of this string", "write the number")
-    if not is_number(value) or (kind_of(value).code == "c" and not allows_complex):
+    if is_number(value) and kind_of(value).code == "c" and not allows_complex:
+        raise b.refusal("a complex number in place of a real one", "write z.real")
+    if not is_number(value):
         raise AlwaysRaisesError(TypeError, "the argument must be a real number")
     return value
 
@@ -265,6 +267,8 @@ def extreme(frame: Frame, *values: Any, function: Any) -> Any:
     if any(map(operators.is_array, items)):
         name = function.__name__
         raise b.refusal(f"'{name}' among arrays", f"use np.{name}imum")
+    if not all(map(is_number, items)):
+        raise b.refusal(f"'{function.__name__}' among these", "compare numbers")
     best = _number(b, items[0])
     for item in items[1:]:
         best = scalars.pick_extreme(b, function.__name__, best, _number(b, item))

@@ -7,6 +7,7 @@ An expectation is an `llvm.intr.expect`, for which it makes a version of a loop.
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
+from .._errors import UnsupportedError
 from .ir import AlwaysRaisesError, Block, Builder, Ssa, join
 from .polynomial import Poly, lower_bound, obstacles
 
@@ -182,6 +183,17 @@ def check(
         else:
             throw(b, kind, message, *values)
     b.add_if(fails, [arm])
+
+
+def refuse_unless(
+    b: Builder, condition: Truth, what: str, advice: str, may_wait: bool = False
+) -> None:
+    """A refusal that may have to wait for the run."""
+    if condition is False:
+        raise b.refusal(what, advice)
+    if condition is not True:
+        error = AlwaysRaisesError(UnsupportedError, str(b.refusal(what, advice)))
+        check(b, condition, error.kind, error.message, may_wait=may_wait)
 
 
 def ensure_order(

@@ -12,14 +12,16 @@ from .._dispatch import describe_layout
 from .._errors import Place, UnsupportedError
 from .arrays import SIZE_BITS, Array, Buffer, address, dense, view_of
 from .captures import watch
-from .checks import require
+from .checks import refuse_unless, require
 from .control import Flow
 from .ir import Builder, Facts, Ssa, join, quote, types_of
 from .lists import List, StoredList
+from .merging import find_arrays
 from .nests import settle
 from .numbers import Scalar, find_kind, is_number, kind_of, make, parts
 from .polynomial import Poly, bounded
 from .statements import find_definition, inline
+from .views import expose_results, has_distinct_elements
 
 _MAX_PASSES = 64
 # The functions that `native/Call.h` lists first, in its order.
@@ -279,6 +281,21 @@ def _write_module(
     )
 
 
+def _refuse_windows(b: Builder, arguments: Sequence[Array]) -> None:
+    """Tests the arguments that array statements write, before anything runs."""
+    body, b.top.lines = b.top.lines, []
+    for (number, spans_rows), place in sorted(b.assigned.items()):
+        array, b.place = arguments[number], place
+        if array.buffer.extents is None:
+            refuse_unless(
+                b,
+                has_distinct_elements(b, array, spans_rows),
+                f"this write to '{array.buffer.name}', whose elements overlap",
+                "write to the array under it, or loop over the elements",
+            )
+    b.top.lines += body
+
+
 def _translate_once(
     b: Builder, function: FunctionType, arguments: Sequence[Any]
 ) -> Translation:
@@ -298,11 +315,15 @@ def _translate_once(
     described: list[tuple[Any, ...]] = []
 
     def run() -> None:
-        described.append(
-            results.add(settle(b, inline(b, function, positional, keywords)))
-        )
+        result = settle(b, inline(b, function, positional, keywords))
+        expose_results(b, list(find_arrays(result)))
+        described.append(results.add(result))
 
     Flow(b, {}).attempt(run)
+    for stand_in, refusal in b.refusals.items():
+        if b.doubts[stand_in]:
+            raise refusal
+    _refuse_windows(b, parameters.arrays)
     b.place = start
     return Translation(
         _write_module(b, function.__name__, names, pointer, parameters),

@@ -11,12 +11,13 @@ from typing import Any
 
 from .._errors import Place
 from . import attributes, captures, iteration, operators, source
+from .arrays import stand_ins_of
 from .checks import Truth, check, ensure_equal, opposite
 from .control import Flow, Iteration, Variables
 from .indexing import Slice, get_item
 from .ir import AlwaysRaisesError, Builder
 from .lists import make_list
-from .merging import UNBOUND, UNUSED, Maybe
+from .merging import UNBOUND, UNUSED, Maybe, find_arrays
 from .nests import settle
 from .numbers import from_poly, from_truth, is_number, kind_of
 from .polynomial import Poly
@@ -68,6 +69,13 @@ class Closure:
     defaults: tuple[Any, ...]
 
 
+def _may_go_stale(value: Any) -> bool:
+    arrays = find_arrays(
+        value.receiver if isinstance(value, attributes.Method) else value
+    )
+    return operators.is_pending(value) or bool(stand_ins_of(arrays))
+
+
 class Evaluator(Flow, ABC):
     def __init__(
         self,
@@ -116,15 +124,18 @@ class Evaluator(Flow, ABC):
         self.b.place = outer
         return value
 
+    def keep(self, value: Any) -> Any:
+        """`value`, in a form that is still right after a write."""
+        if isinstance(value, attributes.Method):
+            return attributes.Method(self.keep(value.receiver), value.name)
+        self.b.held |= stand_ins_of(find_arrays(value))
+        return settle(self.b, value)
+
     def evaluate_all(self, nodes: Sequence[ast.expr]) -> list[Any]:
         values: list[Any] = []
         for node in nodes:
-            if (
-                values
-                and any(map(operators.is_pending, values))
-                and self.may_write(node)
-            ):
-                values = [settle(self.b, value) for value in values]
+            if any(map(_may_go_stale, values)) and self.may_write(node):
+                values = [self.keep(value) for value in values]
             if isinstance(node, ast.Starred):
                 values += self.unpack(self.evaluate(node.value), None)
             else:
@@ -263,7 +274,7 @@ class Evaluator(Flow, ABC):
         )
 
     def _lambda(self, node: source.Definition) -> Any:
-        defaults = [settle(self.b, x) for x in self.evaluate_all(node.args.defaults)]
+        defaults = [self.keep(x) for x in self.evaluate_all(node.args.defaults)]
         return Closure(node, self, tuple(defaults))
 
     def _call(self, node: ast.Call) -> Any:

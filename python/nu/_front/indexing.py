@@ -5,7 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from . import scalars
-from .arrays import SIZE_BITS, Array, Axis, Filtered, Lazy, Tensor, element, load, store
+from .arrays import (
+    SIZE_BITS,
+    Array,
+    Axis,
+    Filtered,
+    Lazy,
+    Mark,
+    Tensor,
+    element,
+    load,
+    marks_in_c_order,
+    store,
+)
 from .checks import (
     Truth,
     as_bit,
@@ -20,7 +32,7 @@ from .checks import (
     opposite,
 )
 from .ir import AlwaysRaisesError, Builder
-from .lists import List, StoredList, make_list, set_item
+from .lists import List, StoredList, convert_items, make_list, set_item
 from .nests import (
     Index,
     State,
@@ -181,6 +193,8 @@ def _expand(array: Array, index: Any) -> list[Any]:
 def _to_position(b: Builder, item: Any) -> Poly:
     if is_number(item) and kind_of(item).code == "b":
         raise b.refusal("a bool as a subscript", "write int(x)")
+    if not is_number(item) and not isinstance(item, str):
+        raise b.refusal("this subscript", "write a slice, or an array of indices")
     if not is_number(item) or not kind_of(item).is_integer:
         message = "only integers, slices, ellipsis, None and arrays are valid indices"
         raise AlwaysRaisesError(IndexError, message)
@@ -239,10 +253,12 @@ class _Gather:
         self.view = _take_view(b, array, items)
         kept = [item for item in items if not is_number(item)]
         self.axes = [axis for axis, item in enumerate(kept) if _is_advanced(item)]
-        tables = [
+        self.given = tables = [
             _as_positions(b, as_tensor(b, kept[axis]), self.view.shape[axis])
             for axis in self.axes
         ]
+        if any(table.kind.code == "f" and table.shape == (Poly(),) for table in tables):
+            raise b.refusal("an empty list of indices", "write the slice :0")
         if not all(table.kind.is_integer for table in tables):
             raise AlwaysRaisesError(IndexError, "arrays of indices must hold integers")
         inner = broadcast_shapes(b, [table.shape for table in tables])
@@ -323,8 +339,10 @@ def get_item(b: Builder, value: Any, index: Any) -> Any:
         return make_list(b, found) if isinstance(index, Slice) else found
     if isinstance(value, StoredList):
         return value.get(b, _list_position(b, value, index))
-    if is_number(value):
+    if is_number(value) and kind_of(value).is_python:
         raise AlwaysRaisesError(TypeError, f"'{kind_of(value)}' is not subscriptable")
+    if is_number(value) and is_number(index):
+        raise AlwaysRaisesError(IndexError, "invalid index to scalar variable")
     if not isinstance(value, Array | Lazy | Filtered):
         raise b.refusal("a subscript of this object", "use an array, a tuple or a list")
     value = as_tensor(b, value)
@@ -336,11 +354,14 @@ def get_item(b: Builder, value: Any, index: Any) -> Any:
         gather = _Gather(b, array, items)
         if not gather.shape:
             return load(b, gather.view, gather.locate([]))
+        # NumPy puts the axes of the indices first in memory.
+        marks = marks_in_c_order(array, *gather.given)
         return Lazy(
             array.kind,
             gather.shape,
             lambda at: load(b, gather.view, gather.locate(at)),
             cost=4,
+            marks=marks | {Mark.UNORDERED} if gather.inner.start else marks,
         )
     view = _take_view(b, array, items)
     has_ellipsis = index is ... or (
@@ -401,6 +422,7 @@ def set_value(b: Builder, target: Any, index: Any, source: Any) -> None:
         )
     if is_number(source):
         source = constant_tensor(for_element(b, source, array.kind))
+    source = convert_items(b, source, array.kind)
     if mask := _as_mask(b, array, index):
         _set_masked(b, array, mask, source)
         return

@@ -88,6 +88,8 @@ class Facts:
     lists: dict[Hashable, Any] = field(default_factory=dict)
     # Sizes among the arguments that must equal earlier ones.
     equal_sizes: dict[int, int] = field(default_factory=dict)
+    # The stand-ins that could be told from what NumPy gives, and so will not do.
+    exposed: set[Hashable] = field(default_factory=set)
     have_changed: bool = False
 
     def add(self, known: set[Hashable], more: frozenset[Hashable]) -> None:
@@ -139,10 +141,15 @@ class Builder:
         self.written: set[Hashable] = set()
         # The memory whose loads have been reused, as nothing was known to write it.
         self.read_once: set[Hashable] = set()
-        # Copies that stand in for views, with their sources, and the memory that
-        # must not be written from now on for their sake.
-        self.stand_ins: dict[frozenset[Hashable], frozenset[Hashable]] = {}
-        self.frozen: set[Hashable] = set()
+        # The stand-ins that may be read after a write to their source.
+        self.held: set[Any] = set()
+        # Those that the run cannot decide, by whether their source is used again,
+        # and the refusal for each that is exposed, which stands only if it is.
+        self.doubts: dict[Any, bool] = {}
+        self.refusals: dict[Any, UnsupportedError] = {}
+        # The arguments that array statements write, with the first such place, by
+        # their number and whether elements of different rows must be apart.
+        self.assigned: dict[tuple[int, bool], Place] = {}
         # The buffer and subscripts of each load, and the broadcast that repeats it.
         self.loads: list[tuple[Any, Any, Hashable]] = []
         self.sizes: list[Ssa] = []

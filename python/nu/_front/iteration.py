@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .arrays import SIZE_BITS, Array, Axis, Filtered, Lazy, element
+from .arrays import SIZE_BITS, Array, Axis, Filtered, Lazy, element, stand_ins_of
 from .checks import Truth, assume, check, equal, opposite
 from .control import Action, Flow, Iteration
 from .indexing import get_item
@@ -78,6 +78,7 @@ def iterate(b: Builder, value: Any) -> Iteration:
             "a loop over this object", "loop over a range, an array or a tuple"
         )
     array = settle(b, value)
+    b.held |= stand_ins_of([array])
     if len(array.axes) == 1:
         return counting(array.shape[0], lambda at: element(b, array, [at]))
 

@@ -14,9 +14,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._loops import do
-from . import builtins_, iteration, numpy_, prelude, scalars, shaping
+from . import builtins_, iteration, numpy_, prelude, scalars, shaping, views
 from .attributes import Method
+from .checks import refuse_unless
 from .ir import Builder
+from .numbers import truth
 
 if TYPE_CHECKING:
     from .statements import Frame
@@ -25,15 +27,16 @@ Variables = dict[str, Any]
 
 _SHAPING = """
     empty full zeros ones empty_like full_like zeros_like ones_like eye identity
-    array asarray ascontiguousarray transpose swapaxes flip expand_dims reshape
-    ravel concatenate stack hstack vstack repeat triu tril arange
+    array asarray transpose swapaxes flip expand_dims concatenate stack hstack vstack
+    triu tril arange
 """
+_VIEWS = "ascontiguousarray diagonal ravel repeat reshape"
 _NUMPY = """
     sum prod max min any all mean dot where real imag round copy shape size ndim
-    dtype finfo iinfo
+    dtype finfo iinfo clip
 """
 _PRELUDE = """
-    clip outer vdot angle var std trace diag cumsum diff argmax argmin count_nonzero
+    outer vdot angle var std trace diag cumsum diff argmax argmin count_nonzero
     linspace histogram cov roll flatnonzero
     searchsorted
 """
@@ -43,9 +46,15 @@ _MATH = """
 """
 _PLAIN_MATH = "floor ceil trunc isnan isinf isfinite degrees radians"
 
+
+def _refuse_unless(b: Builder, condition: Any, what: str, advice: str) -> None:
+    refuse_unless(b, truth(b, condition), what, advice)
+
+
 # Each of these takes the builder first.
 _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     **{getattr(np, name): getattr(shaping, name) for name in _SHAPING.split()},
+    **{getattr(np, name): getattr(views, name) for name in _VIEWS.split()},
     **{getattr(np, name): getattr(numpy_, f"{name}_") for name in _NUMPY.split()},
     **{
         getattr(math, name): functools.partial(builtins_.math_function, name=name)
@@ -63,6 +72,7 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
         function: functools.partial(builtins_.apply_operator, name=name)
         for name, function in scalars.OPERATORS.items()
     },
+    prelude.refuse_unless: _refuse_unless,
     np.ndarray: shaping.empty,
     np.amax: numpy_.max_,
     np.amin: numpy_.min_,
@@ -109,12 +119,16 @@ _IN_PYTHON: dict[Any, Any] = {
     math.gcd: prelude.math_gcd,
 }
 _SAME_AS_FUNCTION = """
-    sum prod max min any all mean dot round copy ravel swapaxes repeat clip var std
-    trace cumsum argmax argmin conjugate conj
+    sum prod max min any all mean dot round ravel swapaxes repeat var std
+    trace cumsum argmax argmin diagonal
 """
 _METHODS: dict[str, Callable[..., Any]] = {
     "astype": shaping.astype,
-    "flatten": shaping.flatten,
+    "flatten": views.flatten,
+    "clip": numpy_.clip_method,
+    "copy": numpy_.copy_method,
+    "conj": numpy_.conjugate_method,
+    "conjugate": numpy_.conjugate_method,
     "reshape": numpy_.reshape_method,
     "transpose": numpy_.transpose_method,
     "fill": numpy_.fill_method,
@@ -143,6 +157,10 @@ def only_reads(callee: Any, call: ast.Call) -> bool:
         return call.func.attr in [
             *_SAME_AS_FUNCTION.split(),
             "astype",
+            "clip",
+            "conj",
+            "conjugate",
+            "copy",
             "reshape",
             "outer",
         ]
@@ -202,7 +220,11 @@ def call(
             return table[callee](first, *arguments, **keywords)
     if _is_in(callee, _IN_PYTHON):
         _check_arguments(b, name, _IN_PYTHON[callee], arguments, keywords)
-        return frame.call_python(_IN_PYTHON[callee], arguments, keywords)
+        bound = _signature(_IN_PYTHON[callee]).bind(*arguments, **keywords)
+        for key in bound.arguments:
+            if key in prelude.ARRAY_PARAMETERS:
+                bound.arguments[key] = numpy_.as_operand(b, bound.arguments[key])
+        return frame.call_python(_IN_PYTHON[callee], bound.args, bound.kwargs)
     if str(getattr(callee, "__module__", "")).startswith("numba.") and name == "prange":
         return iteration.make_range(b, *arguments)
     # Nu's own dispatchers and Numba's keep the function that they were given.

@@ -6,10 +6,19 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .arrays import Array, Tensor, allocate, load, store
+from .arrays import Array, Lazy, Tensor, allocate, load, store
 from .ir import Builder
 from .nests import as_tensor, copy, settle
-from .numbers import Kind, Number, cast, convert, is_number, kind_of, promote
+from .numbers import (
+    Kind,
+    Number,
+    cast,
+    convert,
+    for_element,
+    is_number,
+    kind_of,
+    promote,
+)
 from .polynomial import Poly
 
 
@@ -33,6 +42,22 @@ class StoredList:
 
     def get(self, b: Builder, at: Poly) -> Number:
         return cast(b, load(b, self.array, [at]), self.kind)
+
+
+def convert_items(b: Builder, value: Any, kind: Kind) -> Any:
+    """NumPy converts the numbers of a tuple or a list one by one, and checks them."""
+    if isinstance(value, StoredList):
+        return Lazy(
+            kind,
+            value.array.shape,
+            lambda at: for_element(b, value.get(b, at[0]), kind),
+        )
+    if type(value) is not tuple and not isinstance(value, List):
+        return value
+    return tuple(
+        for_element(b, x, kind) if is_number(x) else convert_items(b, x, kind)
+        for x in (value.items if isinstance(value, List) else value)
+    )
 
 
 def _widen(b: Builder, site: Hashable, items: Sequence[Any]) -> Kind:

@@ -10,7 +10,16 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .arrays import SIZE_BITS, Array, Buffer, address, dense, view_of
+from .arrays import (
+    SIZE_BITS,
+    Array,
+    Buffer,
+    Marks,
+    StandIn,
+    address,
+    dense_in_order,
+    view_of,
+)
 from .checks import Truth, as_bit
 from .ir import Block, Builder, Ssa
 from .lists import List, StoredList
@@ -44,9 +53,12 @@ class Maybe:
 class _Memory:
     kind: Kind
     keeps_extents: tuple[bool, ...]
-    is_contiguous: bool
-    has_dense_rows: bool
-    roots: frozenset[Hashable]
+    # Whether it has no gaps, with its axes in this order.
+    order: tuple[int, ...]
+    is_contiguous: bool = True
+    has_dense_rows: bool = True
+    roots: frozenset[Hashable] = frozenset()
+    marks: Marks = frozenset()
 
 
 @dataclass(frozen=True)
@@ -108,7 +120,8 @@ def _widen_number(part: Kind | None, values: list[Any]) -> Kind:
 
 def _widen_array(part: _Memory | None, reference: Any, arrays: list[Array]) -> _Memory:
     rank = len(arrays[0].axes)
-    part = part or _Memory(arrays[0].kind, (True,) * rank, True, True, frozenset())
+    order = range(rank) if arrays[0].is_contiguous else arrays[0].order
+    part = part or _Memory(arrays[0].kind, (True,) * rank, tuple(order))
     shape = reference.shape if reference is not UNUSED else (None,) * rank
     for array in arrays:
         same = zip(part.keeps_extents, array.shape, shape, strict=True)
@@ -116,9 +129,13 @@ def _widen_array(part: _Memory | None, reference: Any, arrays: list[Array]) -> _
         part = _Memory(
             part.kind,
             tuple(keeps and x == y for keeps, x, y in same),
-            part.is_contiguous and array.is_contiguous and is_whole,
+            part.order,
+            part.is_contiguous
+            and array.permuted(part.order).is_contiguous
+            and is_whole,
             part.has_dense_rows and array.strides[-1:] == (Poly(1),) and is_whole,
             part.roots | array.buffer.roots,
+            part.marks | array.buffer.marks,
         )
     return part
 
@@ -263,9 +280,16 @@ def _rebuild_part(
         reference.shape[axis] if keeps else bounded(next(values), SIZE_BITS)
         for axis, keeps in enumerate(part.keeps_extents)
     )
-    buffer = Buffer(name, part.kind, pointer, Poly(), (), None, part.roots)
+    buffer = Buffer(
+        name, part.kind, pointer, Poly(), (), None, part.roots, None, part.marks
+    )
+    # It may be a stand-in on one path, and the source on another.
+    for mark in part.marks:
+        if isinstance(mark, StandIn):
+            b.held.add(mark)
+            b.doubts[mark] = True
     if part.is_contiguous:
-        return dense(b, buffer, shape)
+        return dense_in_order(b, buffer, shape, part.order)
     strides = [Poly(next(values)) for _ in shape[part.has_dense_rows :]]
     strides += [Poly(1)] * part.has_dense_rows
     return view_of(replace(buffer, strides=tuple(strides)), shape)

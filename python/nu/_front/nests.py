@@ -10,15 +10,22 @@ from .arrays import (
     Axis,
     Filtered,
     Lazy,
+    Mark,
+    Marks,
     Shape,
     Tensor,
     allocate,
+    allocate_like,
+    check_writable,
     element,
+    find_order,
+    inherit,
+    marks_in_c_order,
     may_overlap,
     store,
 )
 from .checks import Truth, assume_equal, check, either, equal, likely
-from .ir import AlwaysRaisesError, Block, Builder, Ssa
+from .ir import Block, Builder, Ssa
 from .numbers import (
     INT,
     Kind,
@@ -102,13 +109,14 @@ def fill(b: Builder, target: Array, source: Callable[[Index], Number]) -> None:
 
 def copy(b: Builder, tensor: Tensor, name: str = "temporary") -> Array:
     """In C's order, unless an expression has taken another from its operands."""
-    order = tensor.order if isinstance(tensor, Lazy) else range(len(tensor.shape))
-    result = allocate(b, tuple(tensor.shape[axis] for axis in order), tensor.kind, name)
-    result = result.permuted(map(order.index, range(len(order))))
+    if isinstance(tensor, Lazy):
+        result = allocate_like(b, tensor, name)
+    else:
+        result = allocate(b, tensor.shape, tensor.kind, name)
     place, b.place = b.place, getattr(tensor, "place", None) or b.place
     fill(b, result, lambda index: element(b, tensor, index))
     b.place = place
-    return result
+    return inherit(result, tensor.marks) if isinstance(tensor, Lazy) else result
 
 
 def count_true(b: Builder, mask: Tensor) -> Poly:
@@ -175,7 +183,10 @@ def as_tensor(b: Builder, value: Any) -> Tensor:
         tensor: Tensor = value.as_tensor(b)
         return tensor
     if type(value) is not tuple:
-        raise AlwaysRaisesError(TypeError, "this operand is not an array or a number")
+        raise b.refusal(
+            "this object in place of an array",
+            "give an array, a number, or a tuple or a list of them",
+        )
     rows = [as_tensor(b, item) for item in value]
     kind = rows[0].kind if rows else Kind("f", 8)
     shape = rows[0].shape if rows else ()
@@ -277,6 +288,18 @@ def _find_layout(operands: Sequence[Any], shape: Shape) -> tuple[int, ...] | Non
     return orders.pop() if len(orders) == 1 and moving == len(shape) else None
 
 
+def _check_layout(operands: Sequence[Any], layout: tuple[int, ...] | None) -> Marks:
+    """NumPy is sure to choose `layout` if it suits all the operands."""
+    tensors = [x for x in operands if not is_number(x)]
+    if layout is None:
+        return marks_in_c_order(*tensors)
+    for tensor in tensors:
+        order, extra = find_order(tensor), len(layout) - len(tensor.shape)
+        if order is None or order != [x - extra for x in layout if x - extra in order]:
+            return frozenset([Mark.UNORDERED])
+    return frozenset()
+
+
 def elementwise(
     b: Builder,
     key: Hashable,
@@ -297,6 +320,7 @@ def elementwise(
     values: list[Any] = [x if is_number(x) else as_tensor(b, x) for x in operands]
     shape = broadcast_shapes(b, [x.shape for x in values if not is_number(x)])
     layout = _find_layout(values, shape)
+    marks = _check_layout(values, layout)
     values = [x if is_number(x) else broadcast_to(b, x, shape) for x in values]
 
     def compute(index: Index) -> Number:
@@ -313,6 +337,7 @@ def elementwise(
         cost + sum(map(cost_of, values)),
         b.place,
         layout,
+        marks,
     )
 
 
@@ -345,19 +370,32 @@ def _copy_where(
     return written[0]
 
 
+def _note_assignment(b: Builder, target: Array, written: Shape, loads: int) -> None:
+    """The statement counts on an argument's elements not being one another."""
+    spans_rows = sum(extent != 1 for extent in target.shape) > 1 or any(
+        buffer == target.buffer and read != written
+        for buffer, read, _ in b.loads[loads:]
+    )
+    for root in target.buffer.roots:
+        if isinstance(root, int):
+            b.assigned.setdefault((root, spans_rows), b.place)
+
+
 def assign(
     b: Builder, target: Array, source: Tensor, mask: Tensor | None = None
 ) -> None:
     """As NumPy does it: as if all of `source` were computed first."""
+    check_writable(b, target)
     wide = broadcast_to(b, source, target.shape)
     if wide == target:
         return
     loads, errors = len(b.loads), len(b.errors)
     written = _copy_where(b, target, wide, mask)
+    _note_assignment(b, target, written, loads)
     conflicts = frozenset(
         broadcast
         for buffer, read, broadcast in b.loads[loads:]
-        if may_overlap(b, buffer, target.buffer)
+        if may_overlap(b, buffer.roots, target.buffer.roots)
         and not (
             replace(buffer, part=None) == replace(target.buffer, part=None)
             and _is_safe_to_read(target, written, read, b.block.depth)
@@ -394,4 +432,5 @@ def with_new_axes(b: Builder, tensor: Tensor, positions: Sequence[int]) -> Tenso
         tuple(extents.get(axis, Poly(1)) for axis in range(rank)),
         lambda index: element(b, tensor, [index[axis] for axis in kept]),
         cost=tensor.cost,
+        marks=tensor.marks | marks_in_c_order(tensor),
     )

@@ -98,7 +98,8 @@ def kind_of_dtype(b: Builder, dtype: Any) -> Kind:
         kind = None
     if kind is None:
         advice = "use bool, an integer, float32, float64 or a complex type"
-        raise b.refusal(f"the dtype {dtype}", advice)
+        is_value = type(dtype).__module__.startswith(str(__package__))
+        raise b.refusal("this dtype" if is_value else f"the dtype {dtype}", advice)
     return kind
 
 
@@ -166,6 +167,11 @@ def parts(b: Builder, number: Number) -> tuple[Ssa, ...]:
 
 def to_poly(b: Builder, number: object) -> Poly:
     """A size or a subscript."""
+    if not is_number(number) and not isinstance(number, str | tuple | None):
+        raise b.refusal(
+            "an array or the like in place of integers",
+            "write int(x), or a tuple such as (x[0], x[1])",
+        )
     if not is_number(number) or kind_of(number).code not in "biu":
         name = kind_of(number) if is_number(number) else type(number).__name__.lower()
         message = f"'{name}' object cannot be interpreted as an integer"

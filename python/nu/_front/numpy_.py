@@ -1,11 +1,12 @@
 """NumPy's ufuncs and reductions, with the arguments that Nu supports."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from . import attributes, operators, reductions, scalars, shaping
+from . import attributes, operators, reductions, scalars, shaping, views
 from .arrays import Array, Filtered, element, size_of
 from .checks import ensure_equal
 from .indexing import set_value
@@ -13,12 +14,15 @@ from .ir import AlwaysRaisesError, Builder
 from .iteration import fixed_items
 from .nests import as_tensor, count_true, elementwise, settle, with_new_axes
 from .numbers import (
+    BOOL,
     FLOAT64,
+    INT,
     Kind,
     Number,
     Scalar,
     cast,
     convert,
+    for_element,
     from_poly,
     is_number,
     kind_of,
@@ -39,6 +43,15 @@ def _name(b: Builder, ufunc: Any) -> str:
     return _RENAMED.get(ufunc.__name__, ufunc.__name__)
 
 
+def as_operand(b: Builder, value: Any) -> Any:
+    """As `np.asarray`, but a number stays out of memory."""
+    if is_number(value):
+        return convert(b, value, kind_of(value).strong)
+    return (
+        value if value is None or isinstance(value, Filtered) else as_tensor(b, value)
+    )
+
+
 def call_ufunc(
     b: Builder, ufunc: np.ufunc, arguments: Sequence[Any], keywords: dict[str, Any]
 ) -> Any:
@@ -53,7 +66,10 @@ def call_ufunc(
     result = operators.apply_ufunc(b, name, *arguments[: ufunc.nin])
     if not outputs:
         return result
-    target = settle(b, outputs[0])
+    is_wrapped = type(outputs[0]) is tuple and len(outputs[0]) == 1
+    target = settle(b, outputs[0][0] if is_wrapped else outputs[0])
+    if target is None:
+        return result
     if not isinstance(target, Array):
         raise AlwaysRaisesError(TypeError, "'out' must be an array")
     operators.store_result(b, name, target, result)
@@ -61,6 +77,8 @@ def call_ufunc(
 
 
 def ufunc_outer(b: Builder, ufunc: Any, x: Any, y: Any) -> Any:
+    if ufunc.nin != 2 or ufunc.signature:
+        raise b.refusal(f"np.{ufunc.__name__}.outer", "use a ufunc of two numbers")
     left, right = as_tensor(b, x), as_tensor(b, y)
     rank = len(left.shape)
     column = with_new_axes(b, left, range(rank, rank + len(right.shape)))
@@ -162,11 +180,46 @@ def round_(b: Builder, a: Any) -> Any:
     def compute(x: Number) -> Number:
         return x if kind_of(x).is_integer else scalars.ufunc(b, "rint", x)
 
-    return elementwise(b, "round", compute, a)
+    return elementwise(b, "round", compute, as_operand(b, a))
+
+
+def _clip_at(b: Builder, name: str, x: Number, bound: Number, own: Kind) -> Number:
+    """NumPy drops a Python integer that is beyond the array's kind, `own`."""
+    if not own.is_integer or kind_of(bound) != INT:
+        return scalars.binary(b, name, x, bound)
+    is_upper = name == "minimum"
+    limit = own.limits[is_upper]
+    if isinstance(bound, Scalar) and abs(limit) >= 2**63 - 1:
+        return scalars.binary(b, name, x, bound)
+    beyond = "greater_equal" if is_upper else "less_equal"
+    is_dropped = truth(b, scalars.operate(b, beyond, bound, limit))
+    if is_dropped is True:
+        return x
+    bound = scalars.select(b, is_dropped, 0, bound)
+    return scalars.select(b, is_dropped, x, scalars.binary(b, name, x, bound))
+
+
+def clip_(b: Builder, a: Any, a_min: Any, a_max: Any) -> Any:
+    given = {"maximum": a_min, "minimum": a_max}
+    bounds = {name: x for name, x in given.items() if x is not None}
+
+    def compute(x: Number, *ends: Number) -> Number:
+        own = kind_of(x)
+        x = cast(b, x, functools.reduce(promote, map(kind_of, ends), own))
+        for name, bound in zip(bounds, ends, strict=True):
+            x = _clip_at(b, name, x, bound, own)
+        return x
+
+    operands = as_operand(b, a), *bounds.values()
+    return elementwise(b, ("clip", *bounds), compute, *operands, cost=3)
+
+
+def clip_method(b: Builder, a: Any, min: Any = None, max: Any = None) -> Any:
+    return clip_(b, a, min, max)
 
 
 def copy_(b: Builder, a: Any) -> Any:
-    return a if is_number(a) else shaping.array(b, a)
+    return shaping.array(b, a)
 
 
 def shape_(b: Builder, a: Any) -> Any:
@@ -203,8 +256,10 @@ def iinfo_(b: Builder, dtype: Any) -> Any:
 def construct(b: Builder, scalar_type: Any, value: Any) -> Any:
     """`np.float32(value)` and its like."""
     if is_number(value):
-        return convert(b, value, kind_of_dtype(b, scalar_type))
-    return shaping.asarray(b, value, scalar_type)
+        change = for_element if kind_of(value).is_python else cast
+        return change(b, value, kind_of_dtype(b, scalar_type))
+    tensor = shaping.asarray(b, value, scalar_type)
+    return tensor if tensor.shape else element(b, tensor, [])
 
 
 def _as_one(values: tuple[Any, ...]) -> Any:
@@ -214,14 +269,32 @@ def _as_one(values: tuple[Any, ...]) -> Any:
 
 
 def reshape_method(b: Builder, a: Any, *shape: Any) -> Any:
-    return shaping.reshape(b, a, _as_one(shape))
+    if not shape:
+        raise AlwaysRaisesError(TypeError, "reshape() takes a shape")
+    return views.reshape(b, a, _as_one(shape))
 
 
 def transpose_method(b: Builder, a: Any, *axes: Any) -> Any:
-    return shaping.transpose(b, a, _as_one(axes) if axes else None)
+    if is_number(a) and not axes:
+        return a
+    return shaping.transpose(b, a, None if axes in ((), (None,)) else _as_one(axes))
+
+
+def copy_method(b: Builder, a: Any) -> Any:
+    return a if is_number(a) else shaping.in_c_order(b, a)
+
+
+def conjugate_method(b: Builder, a: Any) -> Any:
+    """Unlike the ufunc, it gives a real array itself."""
+    if is_number(a):
+        return a if kind_of(a) == BOOL.strong else scalars.unary(b, "conjugate", a)
+    is_complex = getattr(a, "values", a).kind.code == "c"
+    return operators.apply_ufunc(b, "conjugate", a) if is_complex else a
 
 
 def fill_method(b: Builder, a: Any, value: Any) -> None:
+    if is_number(a) or not is_number(value):
+        raise b.refusal("this 'fill'", "fill an array with a number")
     set_value(b, a, ..., value)
 
 

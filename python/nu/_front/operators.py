@@ -90,7 +90,9 @@ def operate(b: Builder, name: str, *operands: Any) -> Any:
         raise b.refusal(
             f"'{name}' of a string, a type or None", "use numbers and arrays"
         )
-    if len(operands) == 2 and not any(map(is_array, operands)):
+    if not any(map(is_array, operands)):
+        if len(operands) == 1:
+            raise AlwaysRaisesError(TypeError, f"bad operand type for '{name}'")
         return _operate_on_sequences(b, name, *operands)
     return apply_ufunc(b, name, *operands)
 
@@ -114,6 +116,8 @@ def store_result(b: Builder, name: str, target: Array, result: Any) -> None:
 def length_of(b: Builder, value: Any) -> Poly:
     if (items := fixed_items(value)) is not None:
         return Poly(len(items))
+    if isinstance(value, str):
+        return Poly(len(value))
     if isinstance(value, Range):
         return iterate(b, value).count(b)
     if isinstance(value, StoredList):

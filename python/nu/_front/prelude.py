@@ -6,7 +6,13 @@ from typing import Any
 
 import numpy as np
 
+# Tuples, lists and Python's numbers reach these as NumPy's arrays and numbers.
+ARRAY_PARAMETERS = ("a", "b", "m", "v", "z", "weights")
 _BATCH = 2048
+
+
+def refuse_unless(condition: Any, what: str, advice: str) -> None:
+    """Stands for `checks.refuse_unless`."""
 
 
 def builtin_sum(iterable: Any, start: Any = 0) -> Any:
@@ -57,18 +63,12 @@ def builtin_divmod(x: Any, y: Any) -> Any:
 
 
 def math_gcd(x: Any, y: Any) -> Any:
+    if isinstance(x, (float, np.floating)) or isinstance(y, (float, np.floating)):
+        raise TypeError("math.gcd takes integers")
     x, y = abs(int(x)), abs(int(y))
     while y:
         x, y = y, x % y
     return x
-
-
-def clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
-    if a_min is None:
-        return np.minimum(a, a_max)
-    if a_max is None:
-        return np.maximum(a, a_min)
-    return np.minimum(np.maximum(a, a_min), a_max)
 
 
 def outer(a: Any, b: Any) -> Any:
@@ -76,7 +76,7 @@ def outer(a: Any, b: Any) -> Any:
 
 
 def vdot(a: Any, b: Any) -> Any:
-    return np.conjugate(np.ravel(a)) @ np.ravel(b)
+    return np.ravel(a).conj() @ np.ravel(b)
 
 
 def angle(z: Any) -> Any:
@@ -90,7 +90,8 @@ def var(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> An
         total = np.sum(gap.real**2 + gap.imag**2, axis, keepdims=keepdims)
     else:
         total = np.sum(np.square(a - mean), axis, keepdims=keepdims)
-    return total / max(a.size // max(mean.size, 1) - ddof, 0)
+    kind = total.dtype
+    return (total / max(a.size // max(mean.size, 1) - ddof, 0)).astype(kind)
 
 
 def std(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> Any:
@@ -98,11 +99,14 @@ def std(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False) -> An
 
 
 def norm(x: Any, *, axis: Any = None, keepdims: Any = False) -> Any:
-    return np.sqrt(np.sum(np.square(np.abs(x * 1.0)), axis, keepdims=keepdims))
+    total = np.sum(np.square(np.abs(np.multiply(x, 1.0))), axis, keepdims=keepdims)
+    if isinstance(axis, tuple) and len(axis) not in (1, 2):
+        raise ValueError("a norm is taken along one or two axes")
+    return np.sqrt(total)
 
 
 def trace(a: Any) -> Any:
-    return np.sum(np.diag(a))
+    return np.sum(np.diagonal(a), -1)
 
 
 def diag(v: Any) -> Any:
@@ -111,11 +115,9 @@ def diag(v: Any) -> Any:
         for i in range(len(v)):
             matrix[i, i] = v[i]
         return matrix
-    rows, columns = v.shape
-    diagonal = np.empty(min(rows, columns), v.dtype)
-    for i in range(len(diagonal)):
-        diagonal[i] = v[i, i]
-    return diagonal
+    if v.ndim != 2:
+        raise ValueError("np.diag takes one or two dimensions")
+    return np.diagonal(v)
 
 
 def cumsum(a: Any) -> Any:
@@ -127,6 +129,8 @@ def cumsum(a: Any) -> Any:
 
 
 def diff(a: Any) -> Any:
+    if a.ndim == 0:
+        raise ValueError("diff needs at least one dimension")
     return (
         a[..., 1:] != a[..., :-1] if a.dtype == np.bool_ else a[..., 1:] - a[..., :-1]
     )
@@ -134,7 +138,7 @@ def diff(a: Any) -> Any:
 
 def _find_first(a: Any, axis: Any, extremum: Any) -> Any:
     """Two reductions, since threads and lanes can share each of them."""
-    if axis is None:
+    if axis is None or (a.ndim == 0 and axis in (0, -1)):
         values, along = np.ravel(a), 0
     else:
         values, along = a, axis
@@ -165,6 +169,12 @@ def flatnonzero(a: Any) -> Any:
 def roll(a: Any, shift: Any, axis: Any = None) -> Any:
     if axis is None:
         return np.roll(np.ravel(a), shift, 0).reshape(a.shape)
+    refuse_unless(
+        not isinstance(shift, (tuple, list, np.ndarray))
+        and not isinstance(axis, (tuple, list, np.ndarray)),
+        "np.roll by several shifts or along several axes",
+        "nest one call for each axis",
+    )
     result = np.empty_like(a)
     source, target = np.swapaxes(a, 0, axis), np.swapaxes(result, 0, axis)
     n = len(source)
@@ -175,6 +185,8 @@ def roll(a: Any, shift: Any, axis: Any = None) -> Any:
 
 
 def searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
+    if a.ndim != 1:
+        raise ValueError("the array to search must have one dimension")
     if side not in ("left", "right"):
         raise ValueError("side must be 'left' or 'right'")
     if np.ndim(v):
@@ -198,6 +210,11 @@ def searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
 def linspace(
     start: Any, stop: Any, num: Any = 50, endpoint: Any = True, *, dtype: Any = None
 ) -> Any:
+    refuse_unless(
+        np.ndim(start) == 0 and np.ndim(stop) == 0,
+        "np.linspace between arrays",
+        "write start + np.multiply.outer(np.linspace(0, 1, num), stop - start)",
+    )
     first, last = start * 1.0, stop * 1.0
     span = np.subtract(last, first)
     result = np.empty(num, span.dtype)
@@ -214,16 +231,23 @@ def linspace(
 
 
 def histogram(a: Any, bins: Any = 10, *, weights: Any = None) -> Any:
+    refuse_unless(
+        not isinstance(bins, (str, tuple, list, range, np.ndarray)),
+        "np.histogram with edges or a rule for its bins",
+        "give the number of bins, or count the results of np.searchsorted",
+    )
     values = np.ravel(a)
     if bins < 1:
         raise ValueError("bins must be positive")
-    low = np.min(values) * 1.0 if len(values) else 0.0
-    high = np.max(values) * 1.0 if len(values) else 1.0
+    low = (np.min(values) if len(values) else values.dtype.type(0)) * 1.0
+    high = (np.max(values) if len(values) else values.dtype.type(1)) * 1.0
     if not (math.isfinite(low) and math.isfinite(high)):
         raise ValueError("the range of the values is not finite")
     if low == high:
         low, high = low - 0.5, high + 0.5
     edges = np.linspace(low, high, bins + 1)
+    if np.any(edges[:-1] >= edges[1:]):
+        raise ValueError("too many bins for the range of the values")
     if weights is None:
         totals = np.zeros(bins, np.int64)
     else:
@@ -250,6 +274,11 @@ def histogram(a: Any, bins: Any = 10, *, weights: Any = None) -> Any:
 
 
 def cov(m: Any) -> Any:
+    if m.ndim > 2:
+        raise ValueError("m has more than 2 dimensions")
+    # The rank of the result would depend on an extent.
+    has_rank = m.ndim == 1 or (m.ndim == 2 and len(m) != 1)
+    refuse_unless(has_rank, "np.cov of a number or of one row", "pass a vector")
     gaps = m - np.mean(m * np.float64(1), axis=-1, keepdims=True)
     count = max(m.shape[-1] - 1, 0)
     if m.ndim == 1:
@@ -266,6 +295,12 @@ def cov(m: Any) -> Any:
     return result / count
 
 
+def _check_matrix(a: Any) -> None:
+    if a.ndim < 2:
+        raise np.linalg.LinAlgError("the array must have two dimensions")
+    refuse_unless(a.ndim == 2, "np.linalg of a stack of matrices", "loop over them")
+
+
 def _square_copy(a: Any) -> Any:
     rows, columns = a.shape
     if rows != columns:
@@ -274,6 +309,7 @@ def _square_copy(a: Any) -> Any:
 
 
 def cholesky(a: Any) -> Any:
+    _check_matrix(a)
     lower = np.tril(_square_copy(a))
     n = len(lower)
     for i in range(n):
@@ -314,6 +350,11 @@ def _factorize(lu: Any) -> Any:
 
 
 def solve(a: Any, b: Any) -> Any:
+    _check_matrix(a)
+    if b.ndim == 0:
+        raise ValueError("the right-hand side must be an array")
+    if b.ndim > 1:
+        _check_matrix(b)
     kind = (a[:0, :0] * 1.0 + np.ravel(b)[:0] * 1.0).dtype
     lu = _square_copy(a).astype(kind)
     n = len(lu)
@@ -328,4 +369,5 @@ def solve(a: Any, b: Any) -> Any:
 
 
 def inv(a: Any) -> Any:
+    _check_matrix(a)
     return np.linalg.solve(a, np.eye(len(a), dtype=a.dtype))

@@ -8,9 +8,21 @@ import numpy as np
 
 from .. import _host
 from . import scalars
-from .arrays import Filtered, Shape, Tensor, allocate, element, load, store
+from .arrays import (
+    Array,
+    Filtered,
+    Shape,
+    Tensor,
+    allocate,
+    element,
+    inherit,
+    load,
+    marks_in_c_order,
+    store,
+)
 from .checks import ensure_equal, ensure_order
 from .ir import AlwaysRaisesError, Builder
+from .lists import List
 from .nests import (
     Index,
     State,
@@ -30,6 +42,7 @@ from .numbers import (
     Scalar,
     cast,
     is_number,
+    kind_of,
     make,
     parts,
     promote,
@@ -52,6 +65,8 @@ def normalize_axes(b: Builder, axis: Any, rank: int) -> list[int]:
         raise b.refusal(
             "an axis that only the run knows", "write the axis as a constant"
         )
+    if not all(kind_of(item).is_integer for item in axes):
+        raise AlwaysRaisesError(TypeError, "an axis must be an integer")
     if not all(-rank <= item < rank for item in axes):
         message = f"axis {axis} is out of bounds for an array of dimension {rank}"
         raise AlwaysRaisesError(_AXIS_ERROR, message)
@@ -59,6 +74,12 @@ def normalize_axes(b: Builder, axis: Any, rank: int) -> list[int]:
     if len(set(result)) < len(result):
         raise AlwaysRaisesError(ValueError, "repeated axis")
     return result
+
+
+def normalize_axis(b: Builder, axis: Any, rank: int) -> int:
+    if axis is None or type(axis) is tuple or isinstance(axis, List):
+        raise AlwaysRaisesError(TypeError, "the axis must be one integer")
+    return normalize_axes(b, axis, rank)[0]
 
 
 def _accumulate(
@@ -151,7 +172,11 @@ def reduce(
     if isinstance(operand, Filtered) and axis is None and not (keepdims or is_extremum):
         operand, mask = operand.values, operand.mask
     tensor = as_tensor(b, operand)
-    axes = normalize_axes(b, axis, len(tensor.shape))
+    if isinstance(axis, List):
+        raise AlwaysRaisesError(TypeError, "the axes must be a tuple, not a list")
+    # NumPy lets a number pass for a vector here.
+    is_whole = not tensor.shape and type(axis) is int and axis in (0, -1)
+    axes = normalize_axes(b, None if is_whole else axis, len(tensor.shape))
     result = kind or _result_kind(b, name, tensor.kind)
     if is_extremum:
         for along in axes:
@@ -177,6 +202,8 @@ def reduce(
     total = _accumulate(
         b, tensor.shape, tensor.order, axes, step, start, (wide, result)
     )
+    if isinstance(total, Array):
+        total = inherit(total, marks_in_c_order(tensor))
     if keepdims and axes:
         return with_new_axes(b, as_tensor(b, total), axes)
     return total
@@ -228,7 +255,8 @@ def matmul(b: Builder, x: Any, y: Any) -> Any:
         v = element(b, second, [*index[: len(batch)], *index[inner:]])
         return _multiply_add(b, u, v, total, kind, fuses)
 
-    return _accumulate(b, shape, order, [inner], step, 0, (kind, kind))
+    result = _accumulate(b, shape, order, [inner], step, 0, (kind, kind))
+    return inherit(result, marks_in_c_order(left, right)) if batch else result
 
 
 def _is_transposed(matrix: Tensor) -> bool:

@@ -2,13 +2,24 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 import numpy as np
 
 from . import integers, reals
-from .checks import Truth, as_bit, assume, both, check, either, opposite
+from .checks import (
+    Truth,
+    as_bit,
+    assume,
+    at_most,
+    both,
+    check,
+    either,
+    opposite,
+    refuse_unless,
+)
 from .ir import AlwaysRaisesError, Builder, Ssa
 from .numbers import (
     BOOL,
@@ -31,7 +42,7 @@ from .numbers import (
     to_poly,
     truth,
 )
-from .polynomial import bounded, extremum
+from .polynomial import Poly, bounded, extremum
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
@@ -65,6 +76,7 @@ COMPARISONS = {
     "greater": "gt",
     "greater_equal": "ge",
 }
+_DOUBLE_BITS = 53
 _LOGICAL = {"logical_and": "andi", "logical_or": "ori", "logical_xor": "xori"}
 _EXTREMA = ("maximum", "minimum", "fmax", "fmin")
 _CLASSES = ("isnan", "isinf", "isfinite")
@@ -77,6 +89,52 @@ def _refuse_kind(name: str, kind: Kind) -> NoReturn:
     raise AlwaysRaisesError(TypeError, f"'{name}' is not defined for {kind}")
 
 
+def _may_round(b: Builder, x: Number) -> bool:
+    """Whether `x` may be a Python integer that no double equals."""
+    if isinstance(x, Scalar):
+        return x.kind == INT and to_poly(b, x).bits > _DOUBLE_BITS
+    return type(x) is int and abs(x) > 2**_DOUBLE_BITS
+
+
+def _real_parts(b: Builder, x: Number, y: Number, kind: Kind) -> list[Ssa]:
+    """Two reals that compare as `x` and `y` do. Python does not round an integer."""
+    if not kind.is_python or not (_may_round(b, x) or _may_round(b, y)):
+        return [parts(b, cast(b, z, kind))[0] for z in (x, y)]
+    if not _may_round(b, x):
+        return _real_parts(b, y, x, kind)[::-1]
+    if isinstance(x, int) and abs(x) > sys.float_info.max:
+        raise b.refusal("an integer of this size", "write math.inf")
+    rounded, other = (parts(b, cast(b, z, kind))[0] for z in (x, y))
+    if not isinstance(y, Scalar) and abs(y) < 2**_DOUBLE_BITS:
+        return [rounded, other]
+    if isinstance(x, int):
+        lost = real_constant(b, x - int(float(x)), "f64")
+    else:
+        # Each of these two parts is a double.
+        masked = (
+            b.apply("arith.andi", *parts(b, x), b.constant(m)) for m in (~4095, 4095)
+        )
+        high, low = (b.convert("arith.sitofp", part, "f64") for part in masked)
+        lost = b.apply("arith.addf", b.apply("arith.subf", high, rounded), low)
+    is_tie = b.compare("oeq", rounded, other)
+    return [b.select(is_tie, lost, rounded), b.select(is_tie, b.zero("f64"), other)]
+
+
+def _check_quotient(b: Builder, x: Number, y: Number) -> None:
+    """Python rounds a quotient of integers once, and not its operands first."""
+    if isinstance(y, int) and abs(y).bit_count() == 1:
+        return
+    holds: Truth = True
+    for z in (x, y):
+        if _may_round(b, z):
+            poly, limit = to_poly(b, z), Poly(2**_DOUBLE_BITS)
+            if not assume(b, limit - poly, limit + poly):
+                fits = both(b, at_most(b, -limit, poly), at_most(b, poly, limit))
+                holds = both(b, holds, fits)
+    what = "'/' of Python integers beyond 2**53"
+    refuse_unless(b, holds, what, "write float(x) / y, or use //", may_wait=True)
+
+
 def _compare(b: Builder, name: str, x: Number, y: Number) -> Truth:
     order, kinds = COMPARISONS[name], (kind_of(x), kind_of(y))
     kind = promote(*kinds)
@@ -85,12 +143,13 @@ def _compare(b: Builder, name: str, x: Number, y: Number) -> Truth:
             raise b.refusal(
                 "an order among complex numbers", "compare abs(z) or z.real"
             )
-        pairs = zip(*(parts(b, cast(b, z, kind)) for z in (x, y)), strict=True)
+        imaginary = [parts(b, cast(b, z, kind))[1] for z in (x, y)]
+        pairs = _real_parts(b, x, y, kind), imaginary
         same = both(b, *(b.compare("oeq", *pair) for pair in pairs))
         return same if order == "eq" else opposite(b, same)
     if "f" in (kinds[0].code, kinds[1].code):
         predicate = "une" if order == "ne" else f"o{order}"
-        return b.compare(predicate, *(parts(b, cast(b, z, kind))[0] for z in (x, y)))
+        return b.compare(predicate, *_real_parts(b, x, y, kind))
 
     # Integers are compared exactly, whatever their types.
     def fits(z: Number) -> bool:
@@ -267,6 +326,8 @@ def binary(b: Builder, name: str, x: Number, y: Number) -> Number:
     is_division = name in ("divide", "floor_divide", "remainder")
     if is_division and kind.is_python and kind != INT:
         _check_divisor(b, y)
+        if kind_of(x).code in "bi" and kind_of(y).code in "bi":
+            _check_quotient(b, x, y)
     x, y = convert(b, x, kind), convert(b, y, kind)
     if kind.code == "b":
         operation = (
@@ -364,8 +425,12 @@ def unary(b: Builder, name: str, x: Number) -> Number:
     if name == "conjugate" and kind.code == "c":
         real, imaginary = parts(b, x)
         return make(kind, real, b.apply("arith.negf", imaginary))
-    if kind.code == "b" and name != "conjugate":
-        _refuse_kind(name, kind)
+    if kind.code == "b":
+        return (
+            cast(b, x, Kind("i", 1))
+            if name == "conjugate"
+            else _refuse_kind(name, kind)
+        )
     if name != "negative":
         return x
     if kind.is_integer:
@@ -375,6 +440,7 @@ def unary(b: Builder, name: str, x: Number) -> Number:
 
 def component(b: Builder, x: Number, name: str) -> Number:
     """The "real" or "imag" part."""
+    x = cast(b, x, INT) if kind_of(x) == BOOL else x
     kind = kind_of(x)
     if kind.code == "c":
         return make(kind.real, parts(b, x)[name == "imag"])

@@ -1,6 +1,5 @@
-"""NumPy's functions that make arrays, or see them in another shape."""
+"""NumPy's functions that make arrays, or see their axes in another order."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,28 +11,31 @@ from .arrays import (
     Shape,
     Tensor,
     allocate,
-    dense,
+    allocate_like,
     element,
-    size_of,
+    find_order,
+    inherit,
+    marks_in_c_order,
 )
 from .checks import (
     Truth,
-    assume,
     at_most,
     both,
     check,
+    either,
     ensure_equal,
     ensure_order,
     equal,
+    refuse_unless,
 )
 from .ir import AlwaysRaisesError, Builder
 from .iteration import fixed_items, iterate, make_range
+from .lists import convert_items
 from .nests import (
     Index,
     as_tensor,
     assign,
     broadcast_to,
-    copy,
     elementwise,
     settle,
     with_new_axes,
@@ -45,28 +47,40 @@ from .numbers import (
     Number,
     cast,
     convert,
+    for_element,
     from_poly,
     is_number,
     kind_of,
     kind_of_dtype,
     promote,
     to_poly,
+    truth,
 )
-from .polynomial import Poly, product
-from .reductions import normalize_axes
+from .polynomial import Poly
+from .reductions import normalize_axes, normalize_axis
 
 
 def _kind(b: Builder, dtype: Any, default: Kind = FLOAT64) -> Kind:
     return default if dtype is None else kind_of_dtype(b, dtype)
 
 
-def _sizes(b: Builder, shape: Any) -> list[Poly]:
+def to_whole(b: Builder, number: Any) -> Poly:
+    """An integer, where NumPy also takes a float."""
+    if is_number(number) and kind_of(number).code == "f":
+        raise b.refusal("a float in place of an integer", "write int(x)")
+    return to_poly(b, number)
+
+
+def to_sizes(b: Builder, shape: Any) -> list[Poly]:
     items = fixed_items(shape)
-    return [to_poly(b, extent) for extent in ((shape,) if items is None else items)]
+    extents = (shape,) if items is None else items
+    if any(is_number(x) and kind_of(x).code == "b" for x in extents):
+        raise AlwaysRaisesError(TypeError, "an extent must be an integer, not a bool")
+    return [to_poly(b, extent) for extent in extents]
 
 
-def _shape(b: Builder, shape: Any) -> Shape:
-    extents = _sizes(b, shape)
+def to_shape(b: Builder, shape: Any) -> Shape:
+    extents = to_sizes(b, shape)
     for extent in extents:
         ensure_order(
             b, [Poly(), extent], ValueError, "negative dimensions are not allowed"
@@ -79,16 +93,24 @@ def _stored(b: Builder, value: Any) -> Array:
     return array
 
 
+def _like(result: Lazy, prototype: Tensor) -> Lazy:
+    """Gives `result` the order of `prototype`."""
+    order = find_order(prototype)
+    if order is None or order == sorted(order):
+        return replace(result, marks=marks_in_c_order(prototype))
+    return replace(result, layout=tuple(prototype.order))
+
+
 def empty(b: Builder, shape: Any, dtype: Any = None) -> Array:
-    return allocate(b, _shape(b, shape), _kind(b, dtype))
+    return allocate(b, to_shape(b, shape), _kind(b, dtype))
 
 
-def full(b: Builder, shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
+def full(b: Builder, shape: Any, fill_value: Any, dtype: Any = None) -> Lazy:
     value = as_tensor(b, fill_value)
     kind = _kind(b, dtype, value.kind)
     if is_number(fill_value):
         value = as_tensor(b, convert(b, fill_value, kind))
-    wide = broadcast_to(b, value, _shape(b, shape))
+    wide = broadcast_to(b, value, to_shape(b, shape))
     return Lazy(
         kind, wide.shape, lambda at: cast(b, element(b, wide, at), kind), cost=0
     )
@@ -103,14 +125,14 @@ def ones(b: Builder, shape: Any, dtype: Any = None) -> Tensor:
 
 
 def empty_like(b: Builder, prototype: Any, dtype: Any = None) -> Array:
-    tensor = as_tensor(b, prototype)
-    return allocate(b, tensor.shape, _kind(b, dtype, tensor.kind))
+    like = array(b, prototype, dtype)
+    return inherit(allocate_like(b, like), like.marks)
 
 
 def full_like(b: Builder, a: Any, fill_value: Any, dtype: Any = None) -> Tensor:
     tensor = as_tensor(b, a)
     shape = tuple(map(from_poly, tensor.shape))
-    return full(b, shape, fill_value, _kind(b, dtype, tensor.kind).dtype)
+    return _like(full(b, shape, fill_value, _kind(b, dtype, tensor.kind).dtype), tensor)
 
 
 def zeros_like(b: Builder, a: Any, dtype: Any = None) -> Tensor:
@@ -128,7 +150,7 @@ def eye(b: Builder, N: Any, M: Any = None, k: Any = 0, dtype: Any = None) -> Ten
         is_on = equal(b, index[0] + shift, index[1])
         return scalars.select(b, is_on, cast(b, 1, kind), cast(b, 0, kind))
 
-    return Lazy(kind, _shape(b, (N, N if M is None else M)), at)
+    return Lazy(kind, to_shape(b, (N, N if M is None else M)), at)
 
 
 def identity(b: Builder, n: Any, dtype: Any = None) -> Tensor:
@@ -142,28 +164,40 @@ def astype(b: Builder, x: Any, dtype: Any) -> Any:
     return elementwise(b, kind, lambda number: cast(b, number, kind), x, cost=0)
 
 
-def array(b: Builder, object: Any, dtype: Any = None) -> Tensor:
-    tensor = as_tensor(b, object)
+def _convert(b: Builder, value: Any, dtype: Any) -> Tensor:
+    """Python's numbers must fit `dtype`."""
+    if dtype is not None:
+        kind = kind_of_dtype(b, dtype)
+        if is_number(value) and kind_of(value).is_python:
+            value = for_element(b, value, kind)
+        value = convert_items(b, value, kind)
+    return as_tensor(b, value)
+
+
+def array(b: Builder, object: Any, dtype: Any = None) -> Lazy:
+    tensor = _convert(b, object, dtype)
     kind = _kind(b, dtype, tensor.kind)
-    return Lazy(
+    result = Lazy(
         kind,
         tensor.shape,
         lambda at: cast(b, element(b, tensor, at), kind),
         cost=getattr(tensor, "cost", 0),
     )
+    return _like(result, tensor)
+
+
+def in_c_order(b: Builder, a: Any) -> Lazy:
+    """A copy, as the method `copy` makes it."""
+    return replace(array(b, a), layout=None, marks=frozenset())
 
 
 def asarray(b: Builder, a: Any, dtype: Any = None) -> Tensor:
-    tensor = as_tensor(b, a)
+    tensor = _convert(b, a, dtype)
     return (
         tensor
         if _kind(b, dtype, tensor.kind) == tensor.kind
         else array(b, tensor, dtype)
     )
-
-
-def ascontiguousarray(b: Builder, a: Any) -> Tensor:
-    return a if isinstance(a, Array) and a.is_contiguous else array(b, a)
 
 
 def transpose(b: Builder, a: Any, axes: Any = None) -> Array:
@@ -177,7 +211,7 @@ def transpose(b: Builder, a: Any, axes: Any = None) -> Array:
 def swapaxes(b: Builder, a: Any, axis1: Any, axis2: Any) -> Array:
     stored = _stored(b, a)
     order = list(range(len(stored.axes)))
-    (i,), (j,) = (normalize_axes(b, axis, len(order)) for axis in (axis1, axis2))
+    i, j = (normalize_axis(b, axis, len(order)) for axis in (axis1, axis2))
     order[i], order[j] = j, i
     return stored.permuted(order)
 
@@ -191,94 +225,11 @@ def flip(b: Builder, m: Any, axis: Any = None) -> Array:
 
 def expand_dims(b: Builder, a: Any, axis: Any) -> Tensor:
     tensor = as_tensor(b, a)
-    count = len(fixed_items(axis) or [axis])
+    if axis is None:
+        raise AlwaysRaisesError(TypeError, "the axis must be an integer or a tuple")
+    axes = fixed_items(axis)
+    count = 1 if axes is None else len(axes)
     return with_new_axes(b, tensor, normalize_axes(b, axis, len(tensor.shape) + count))
-
-
-def _complete(b: Builder, old: Shape, sizes: list[Poly]) -> Shape:
-    """Works out the extent that is given as -1."""
-    if sizes.count(Poly(-1)) > 1:
-        raise AlwaysRaisesError(ValueError, "can only specify one unknown dimension")
-    given = [extent for extent in sizes if extent != -1]
-    for extent in given:
-        message = "a negative extent must be the constant -1"
-        ensure_order(b, [Poly(), extent], ValueError, message)
-    if len(given) < len(sizes):
-        left = list(old)
-        for extent in list(given):
-            if extent in left and assume(b, extent - 1):
-                left.remove(extent)
-                given.remove(extent)
-        rest, divisor = size_of(b, tuple(left)), size_of(b, tuple(given))
-        message = "cannot reshape an array to an unknown extent beside a zero"
-        ensure_order(b, [Poly(1), divisor], ValueError, message)
-        sizes[sizes.index(Poly(-1))] = indexing.count_steps(b, rest, divisor)
-    if product(old) != product(sizes):
-        message = "cannot reshape an array of size {} into a shape of size {}"
-        totals = size_of(b, old), size_of(b, tuple(sizes))
-        check(
-            b,
-            both(b, equal(b, *totals), _is_modest(b, sizes)),
-            ValueError,
-            message,
-            *totals,
-        )
-    return tuple(sizes)
-
-
-def _is_modest(b: Builder, sizes: Sequence[Poly]) -> Truth:
-    """Whether the product of `sizes` does not wrap."""
-    total = b.constant("1.0", "f64")
-    for extent in sizes:
-        total = b.apply(
-            "arith.mulf", total, b.convert("arith.sitofp", extent.emit(b), "f64")
-        )
-    return b.compare("olt", total, b.constant("1.0e18", "f64"))
-
-
-def _stand_in(b: Builder, view: Array) -> Array:
-    """A copy, where NumPy makes a view if the strides allow. A write could tell."""
-    result = copy(b, view)
-    b.frozen |= result.buffer.roots
-    b.stand_ins[result.buffer.roots] = view.buffer.roots
-    return result
-
-
-def reshape(b: Builder, a: Any, shape: Any) -> Array:
-    stored = _stored(b, replace(a, layout=None) if isinstance(a, Lazy) else a)
-    wanted = _complete(b, stored.shape, _sizes(b, shape))
-    moving = [axis for axis in stored.axes if axis.extent != 1]
-    extents = [extent for extent in wanted if extent != 1]
-    if [axis.extent for axis in moving] == extents:
-        axes = iter(moving)
-        return replace(
-            stored, axes=tuple(Axis(n, None) if n == 1 else next(axes) for n in wanted)
-        )
-    if len(moving) == 1 and not stored.is_contiguous:
-        step = next(
-            s for s, n in zip(stored.strides, stored.shape, strict=True) if n != 1
-        )
-    else:
-        step = Poly(1)
-        if not stored.is_contiguous:
-            # A transposed array certainly has no flat view.
-            is_copied = (
-                len(extents) == 1 and stored.permuted(stored.order).is_contiguous
-            )
-            stored = copy(b, stored) if is_copied else _stand_in(b, stored)
-    result = dense(b, replace(stored.buffer, offset=stored.offset), wanted)
-    if step == 1:
-        return result
-    strides = tuple(stride * step for stride in result.buffer.strides)
-    return replace(result, buffer=replace(result.buffer, strides=strides, extents=None))
-
-
-def ravel(b: Builder, a: Any) -> Array:
-    return reshape(b, a, -1)
-
-
-def flatten(b: Builder, a: Any) -> Array:
-    return reshape(b, array(b, a), -1)
 
 
 def concatenate(b: Builder, arrays: Any, axis: Any = 0) -> Array:
@@ -287,7 +238,9 @@ def concatenate(b: Builder, arrays: Any, axis: Any = 0) -> Array:
         raise b.refusal("this concatenation", "give a tuple of arrays, and an axis")
     tensors = [as_tensor(b, item) for item in items]
     shape, kind = list(tensors[0].shape), tensors[0].kind
-    (along,) = normalize_axes(b, axis, len(shape))
+    if not shape:
+        raise AlwaysRaisesError(ValueError, "numbers cannot be concatenated")
+    along = normalize_axis(b, axis, len(shape))
     shape[along] = Poly()
     for tensor in tensors:
         if len(tensor.shape) != len(shape):
@@ -302,7 +255,7 @@ def concatenate(b: Builder, arrays: Any, axis: Any = 0) -> Array:
         axes = tuple(Axis(extent, d) for d, extent in enumerate(tensor.shape))
         assign(b, Array(result.buffer, tuple(start), axes), tensor)
         start[along] += tensor.shape[along]
-    return result
+    return inherit(result, marks_in_c_order(*tensors))
 
 
 def stack(b: Builder, arrays: Any, axis: Any = 0) -> Array:
@@ -324,22 +277,8 @@ def vstack(b: Builder, tup: Any) -> Array:
     return concatenate(b, _at_least(b, tup, 2))
 
 
-def repeat(b: Builder, a: Any, repeats: Any, axis: Any = None) -> Array:
-    if not is_number(repeats):
-        raise b.refusal("np.repeat with an array of counts", "write a loop")
-    tensor = flatten(b, a) if axis is None else as_tensor(b, a)
-    (along,) = normalize_axes(b, axis, len(tensor.shape))
-    (count,), shape = _shape(b, repeats), tensor.shape
-    spread = (*shape[: along + 1], count, *shape[along + 1 :])
-    result = copy(
-        b, array(b, broadcast_to(b, with_new_axes(b, tensor, [along + 1]), spread))
-    )
-    joined = size_of(b, (shape[along], count))
-    return dense(b, result.buffer, (*shape[:along], joined, *shape[along + 1 :]))
-
-
 def _triangle(b: Builder, m: Any, k: Any, is_upper: bool) -> Tensor:
-    tensor, shift = as_tensor(b, m), to_poly(b, k)
+    tensor, shift = as_tensor(b, m), to_whole(b, k)
     if len(tensor.shape) < 2:
         raise b.refusal("the triangle of a vector", "broadcast it to a matrix first")
 
@@ -348,7 +287,7 @@ def _triangle(b: Builder, m: Any, k: Any, is_upper: bool) -> Tensor:
         zero = cast(b, 0, tensor.kind)
         return scalars.select(b, at_most(b, *pair), element(b, tensor, index), zero)
 
-    return Lazy(tensor.kind, tensor.shape, at, cost=3)
+    return Lazy(tensor.kind, tensor.shape, at, cost=3, marks=marks_in_c_order(tensor))
 
 
 def triu(b: Builder, m: Any, k: Any = 0) -> Tensor:
@@ -366,12 +305,25 @@ def arange(
         start, stop = 0, start
     if not all(is_number(x) and kind_of(x).is_integer for x in (start, stop, step)):
         raise b.refusal(
-            "np.arange of floats", "use np.linspace, or scale a range of integers"
+            "np.arange of other than integers",
+            "use np.linspace, or scale a range of integers",
         )
+    is_unsigned = any(kind_of(x) == Kind("u", 8) for x in (start, stop, step))
+    kind = _kind(b, dtype, FLOAT64 if is_unsigned else INT64)
+    check(b, truth(b, step), ZeroDivisionError, "np.arange with a step of zero")
     numbers = make_range(b, start, stop, step)
-    kind = _kind(b, dtype, INT64)
+    count = iterate(b, numbers).count(b)
+    if kind.code in "biu" and not kind.is_wide:
+        # NumPy checks the first two elements, and lets the others wrap.
+        fits: Truth = kind.code != "b"
+        low, high = (Poly(min(x, 2**62)) for x in kind.limits)
+        for n in (0, 1):
+            value = numbers.first + numbers.step * n
+            is_inside = both(b, at_most(b, low, value), at_most(b, value, high))
+            fits = both(b, fits, either(b, is_inside, at_most(b, count, Poly(n))))
+        refuse_unless(b, fits, f"this np.arange of {kind}", "convert it with astype")
 
     def at(index: Index) -> Number:
         return cast(b, from_poly(numbers.first + index[0] * numbers.step, INT64), kind)
 
-    return Lazy(kind, (iterate(b, numbers).count(b),), at)
+    return Lazy(kind, (count,), at)

@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import Any
 
 from . import captures, iteration, library, operators, source
-from .arrays import Array, free_since, mark_memory
+from .arrays import Array, free_since, mark_memory, stand_ins_of
 from .attributes import Method
 from .checks import check
 from .control import FLAGS, Iteration, NoWayOnError, Variables
@@ -164,8 +164,9 @@ class Frame(Evaluator):
             type(value) is not tuple and self._can_wait(name, rest)
         ):
             value = settle(self.b, value, name)
-        for array in find_arrays(value):
-            self.b.frozen |= self.b.stand_ins.get(array.buffer.roots, set())
+        # The library does not write to what it is given.
+        if not self.is_library:
+            self.b.held |= stand_ins_of(find_arrays(value))
         self.variables[name] = value
 
     def _assign(self, target: ast.expr, value: Any, rest: Sequence[ast.stmt]) -> None:
@@ -173,12 +174,12 @@ class Frame(Evaluator):
         if isinstance(target, ast.Name):
             self._bind(target.id, value, rest)
         elif isinstance(target, ast.Tuple | ast.List):
-            items = self.unpack(settle(b, value), len(target.elts))
+            items = self.unpack(self.keep(value), len(target.elts))
             for inner, item in zip(target.elts, items, strict=True):
                 self._assign(inner, item, [])
         elif isinstance(target, ast.Subscript):
-            if operators.is_pending(value) and self.may_write(target):
-                value = settle(b, value)
+            if self.may_write(target):
+                value = self.keep(value)
             array, index = self.evaluate_all([target.value, target.slice])
             set_value(b, array, index, value)
         elif isinstance(target, ast.Starred):
@@ -195,7 +196,7 @@ class Frame(Evaluator):
             holder, index = self.evaluate_all([target.value, target.slice])
             holder = settle(b, holder)
             if self.may_write(statement.value):
-                index = settle(b, index)
+                index = self.keep(index)
             old = get_item(b, holder, index)
         else:
             old = settle(b, self.evaluate(target))
