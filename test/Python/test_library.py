@@ -32,7 +32,9 @@ def test_clip_drops_bounds_beyond_the_dtype():
         lambda a: np.add(a, a, out=(a,)),
         lambda a: np.array([2**53 + 1, 1.5], np.int64),
         lambda a: np.arange(np.uint64(3)),
+        lambda a: (a > 0) ** 2,
         # These raise.
+        lambda a: round(a[0, 0, 0] > 0),
         lambda a: np.array([100 * len(a), 300], np.uint8),
         lambda a: np.int8(len(a) * 100.0),
         lambda a: np.histogram(a * 0 + 1e17, 3),

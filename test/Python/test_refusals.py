@@ -109,6 +109,7 @@ def test_shows_the_line_and_a_way_out(name):
         (lambda a: np.sin.outer(a, a), "outer"),
         (lambda a: a.reshape(-2, 2), "negative extent"),
         (lambda a: a[range(2)], "subscript"),
+        (lambda a: np.array([a.sum() * 1j], float), "complex"),
         (lambda a: a.base is None, "'base'"),
         (lambda a: max((1, 2), (0, 3)), "'max'"),
     ],

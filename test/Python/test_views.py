@@ -79,6 +79,20 @@ def test_a_view_waits_for_a_call_that_writes():
     agree(lambda a: a[:, ::-1].reshape(2, 2, 6) + clear(a), numbers(4, 6))
 
 
+def test_tuples_hold_the_arrays_themselves():
+    def repeat(a):
+        pair = (a * 2,) * 2
+        pair[0][0] = 5
+        return pair
+
+    def update(a):
+        pair = a, 1
+        pair[0] += 1
+
+    agree(repeat, numbers(6))
+    assert isinstance(agree(update, numbers(6)), TypeError)
+
+
 def test_copies_keep_the_order_of_their_source():
     def mark(a):
         copies = np.zeros_like(a), np.copy(a), np.array(a), np.roll(a, 1, 0), a.copy()

@@ -18,6 +18,7 @@ from .iteration import Nest, Range
 from .lists import List, StoredList, make_list
 from .nests import settle
 from .numbers import (
+    BOOL,
     COMPLEX,
     FLOAT,
     Number,
@@ -179,6 +180,8 @@ def to_complex(b: Builder, real: Any = 0.0, imag: Any = None) -> Number:
 
 def round_(b: Builder, number: Any) -> Number:
     x = _number(b, number)
+    if kind_of(x) == BOOL.strong:
+        raise AlwaysRaisesError(TypeError, "NumPy's bool cannot be rounded")
     return to_integer(b, scalars.unary(b, "rint", x) if kind_of(x).code == "f" else x)
 
 

@@ -291,6 +291,8 @@ def for_element(b: Builder, number: Number, kind: Kind) -> Number:
     """As storing one number in an array converts it."""
     source = kind_of(number)
     if source.code == "c" and kind.code not in "bc":
+        if not source.is_python:
+            raise b.refusal("a complex number in an array of reals", "write z.real")
         message = f"cannot store a complex number in an array of {kind}"
         raise AlwaysRaisesError(TypeError, message)
     is_narrowed = kind.code == "i" and not np.can_cast(source.dtype, kind.dtype)

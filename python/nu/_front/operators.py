@@ -13,7 +13,7 @@ from .control import Iteration
 from .ir import AlwaysRaisesError, Builder
 from .iteration import Range, collect, counting, fixed_items, iterate
 from .lists import List, StoredList, make_list
-from .nests import as_tensor, assign, elementwise
+from .nests import as_tensor, assign, elementwise, settle
 from .numbers import Number, Scalar, from_truth, is_number, kind_of, to_poly, truth
 from .polynomial import Poly
 
@@ -62,7 +62,8 @@ def _operate_on_sequences(b: Builder, name: str, x: Any, y: Any) -> Any:
     if left is not None and name == "multiply" and is_number(y):
         count = to_poly(b, y)
         if count.constant is not None and count.constant * len(left) <= 256:
-            return build(left * count.constant)
+            # Each repeat is the same array.
+            return build(settle(b, left) * count.constant)
         if isinstance(x, List) and len(left) == 1:
             return collect(b, counting(count, lambda _: left[0]))
     elif left is not None and right is not None and type(x) is type(y):
@@ -94,6 +95,11 @@ def operate(b: Builder, name: str, *operands: Any) -> Any:
         if len(operands) == 1:
             raise AlwaysRaisesError(TypeError, f"bad operand type for '{name}'")
         return _operate_on_sequences(b, name, *operands)
+    # NumPy's operator squares, which gives a smaller type than its ufunc does.
+    if name == "power" and type(operands[1]) is int and operands[1] == 2:
+        base = operands[0]
+        if getattr(base, "values", base).kind.code == "b":
+            return apply_ufunc(b, "square", base)
     return apply_ufunc(b, name, *operands)
 
 

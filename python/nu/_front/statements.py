@@ -214,7 +214,11 @@ class Frame(Evaluator):
             operators.check_output(name, new, old)
         if not isinstance(target, ast.Subscript):
             self._assign(target, old if is_view else new, [])
-        elif not is_view or (isinstance(holder, Array) and old.buffer != holder.buffer):
+        elif (
+            not is_view
+            or type(holder) is tuple
+            or (isinstance(holder, Array) and old.buffer != holder.buffer)
+        ):
             set_value(b, holder, index, old if is_view else new)
 
     # Control.

@@ -94,13 +94,18 @@ def _is_modest(b: Builder, sizes: Sequence[Poly]) -> Truth:
     return b.compare("olt", total, b.constant("1.0e18", "f64"))
 
 
+def _own_strides(array: Array) -> Shape:
+    """In its own elements, which may be the parts of complex numbers."""
+    scale = array.buffer.kind.size // array.kind.size
+    return tuple(stride * scale for stride in array.strides)
+
+
 def _has_view(b: Builder, array: Array, shape: Shape | None) -> Truth:
     """Whether each gap lies between axes of `shape`; without one, whether none is."""
     holds: Truth = True
     span, inner = Poly(1), dense_strides(array.shape)
-    for extent, stride, count in [*zip(array.shape, array.strides, inner, strict=True)][
-        ::-1
-    ]:
+    axes = list(zip(array.shape, _own_strides(array), inner, strict=True))
+    for extent, stride, count in reversed(axes):
         is_single = equal(b, extent, Poly(1))
         fits = either(b, is_single, equal(b, stride, span))
         for boundary in dense_strides(shape or ()):
@@ -113,9 +118,8 @@ def _has_view(b: Builder, array: Array, shape: Shape | None) -> Truth:
 def _find_stride(b: Builder, array: Array, distance: Poly) -> Poly:
     """How far it is to the element that comes `distance` later in C's order."""
     result = Poly()
-    for stride, count in [*zip(array.strides, dense_strides(array.shape), strict=True)][
-        ::-1
-    ]:
+    axes = list(zip(_own_strides(array), dense_strides(array.shape), strict=True))
+    for stride, count in reversed(axes):
         steps = indexing.count_steps(b, distance, extremum(b, "max", count, Poly(1)))
         result = choose(b, at_most(b, count, distance), steps * stride, result)
     return result
@@ -143,9 +147,8 @@ def _view_or_copy(b: Builder, array: Array, shape: Shape, is_dense: bool) -> Arr
     buffer = Buffer(array.buffer.name, array.kind, pointer, Poly(), (), None, roots)
     if is_dense:
         return dense(b, buffer, shape).marked(array.buffer.marks)
-    scale = array.buffer.kind.size // array.kind.size
     strides = tuple(
-        Poly(choose(b, is_view, _find_stride(b, array, x) * scale, x).emit(b))
+        Poly(choose(b, is_view, _find_stride(b, array, x), x).emit(b))
         for x in dense_strides(shape)
     )
     return view_of(replace(buffer, strides=strides), shape).marked(array.buffer.marks)
@@ -187,20 +190,18 @@ def _see_as(b: Builder, a: Any, shape: Any, is_dense: bool) -> Array:
         return inherit(view, marks)
     old, new = ([n for n in x if n != 1] for x in (array.shape, wanted))
     is_ordered = Mark.UNORDERED not in array.buffer.marks
-    # The parts of complex numbers have gaps that their strides do not show.
-    is_whole = array.buffer.part is None
-    is_flat = is_ordered and array.is_contiguous
-    if view and (
-        is_flat and is_whole if is_dense else is_flat or old == new or len(old) < 2
-    ):
+    has_gaps = not array.is_contiguous or array.buffer.part is not None
+    if is_dense:
+        is_certain = is_ordered and not has_gaps
+    else:
+        is_certain = (is_ordered and array.is_contiguous) or old == new or len(old) < 2
+    if view and is_certain:
         return view
     site = b.site()
     if site in b.facts.exposed:
-        if is_dense and not is_whole:
-            return dense(b, copy(b, array).buffer, wanted)
         return _view_or_copy(b, array, wanted, is_dense)
     # Whoever asks for contiguity wants its speed.
-    if view is None or (shape is None and not (array.is_contiguous and is_whole)):
+    if view is None or (shape is None and has_gaps):
         view = dense(b, copy(b, array).buffer, wanted)
     stand_in = StandIn(site, array.buffer.roots, is_ordered)
     if not is_ordered:
