@@ -1,7 +1,8 @@
 nu_library(NuTarget
   DeviceAtomics.cpp DeviceBackEnds.cpp DeviceCode.cpp Devices.cpp
   Emit.cpp Identifiers.cpp Machine.cpp PassRunner.cpp Runtime.cpp Tools.cpp
-  VectorMath.cpp)
+  VectorMath.cpp
+  LINK NuSupport)
 target_include_directories(NuTarget PRIVATE ${PROJECT_BINARY_DIR}/runtime
   ${PROJECT_SOURCE_DIR}/runtime)
 add_dependencies(NuTarget NuRuntime)

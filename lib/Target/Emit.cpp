@@ -4,6 +4,7 @@
 
 #include "Tools.h"
 
+#include "Nu/Support/Files.h"
 #include "Nu/Target/PassRunner.h"
 
 #include "Nu/Target/Runtime.h"
@@ -152,33 +153,10 @@ Expected<std::string> mlir::nu::compile(Module &module, TargetMachine &target,
   return linkHost(object, target.getTargetTriple(), kind, hasKernels);
 }
 
-static std::error_code writeAll(raw_fd_ostream &stream, StringRef contents) {
-  stream << contents;
-  stream.flush();
-  std::error_code error = stream.error();
-  stream.clear_error();
-  return error;
-}
-
 Error mlir::nu::writeOutput(StringRef path, StringRef contents,
                             OutputKind kind) {
-  // A device or a pipe must not be replaced.
-  if (path == "-" ||
-      (sys::fs::exists(path) && !sys::fs::is_regular_file(path))) {
-    std::error_code error;
-    raw_fd_ostream stream(path, error);
-    return errorCodeToError(error ? error : writeAll(stream, contents));
-  }
-
-  unsigned mode = sys::fs::all_read | sys::fs::all_write;
-  if (kind == OutputKind::Executable || kind == OutputKind::SharedLibrary)
-    mode |= sys::fs::all_exe;
-  Expected<sys::fs::TempFile> file =
-      sys::fs::TempFile::create(path + ".%%%%%%", mode);
-  if (!file)
-    return file.takeError();
-  raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
-  if (std::error_code error = writeAll(stream, contents))
-    return joinErrors(errorCodeToError(error), file->discard());
-  return file->keep(path);
+  bool isProgram =
+      kind == OutputKind::Executable || kind == OutputKind::SharedLibrary;
+  return replaceFile(path, contents,
+                     isProgram ? FileKind::Executable : FileKind::Plain);
 }

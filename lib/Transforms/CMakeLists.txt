@@ -53,4 +53,4 @@ nu_library(NuTransforms
   PrintPasses.cpp
   Report.cpp
   ScheduleFile.cpp
-  LINK NuAnalysisPrinting NuAutoScheduler NuDirectives NuGenerator)
+  LINK NuAnalysisPrinting NuAutoScheduler NuDirectives NuGenerator NuSupport)

@@ -2,6 +2,8 @@
 
 #include "Nu/Transforms/Replay.h"
 
+#include "Nu/Support/Files.h"
+
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -152,11 +154,12 @@ Refusal Replay::write(StringRef path) const {
   // The source needs these whichever file it is given.
   if (given.hasDefinitions && !file.hasDefinitions)
     file.preamble = given.preamble;
-  if (llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &stream) {
-        file.print(stream);
-        return llvm::Error::success();
-      }))
-    return Remark{UnknownLoc::get(context), "cannot write the schedule file " +
-                                                toString(std::move(error))};
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  file.print(stream);
+  if (llvm::Error error = replaceFile(path, text))
+    return Remark{UnknownLoc::get(context),
+                  "cannot write the schedule file '" + path.str() +
+                      "': " + toString(std::move(error))};
   return std::nullopt;
 }

@@ -4,6 +4,7 @@ import linecache
 import multiprocessing
 import subprocess
 import sys
+import textwrap
 import threading
 
 import nu
@@ -37,6 +38,26 @@ def test_multiprocessing(method):
     with multiprocessing.get_context(method).Pool(1) as pool:
         results = pool.map_async(square, matrices).get(300)
     assert [result.trace() for result in results] == [240, 540]
+
+
+def test_compiling_leaves_the_signal_handlers(tmp_path):
+    script = tmp_path / "signals.py"
+    script.write_text(
+        textwrap.dedent("""
+            import signal, sys, nu, numpy as np
+
+            @nu.jit(cache=False, write_schedule=sys.argv[1])
+            def increment(a):
+                for i in range(a.size):
+                    a[i] += 1
+
+            signal.signal(signal.SIGUSR1, lambda *_: print("handled"))
+            increment(np.zeros(5))
+            signal.raise_signal(signal.SIGUSR1)
+        """)
+    )
+    command = [sys.executable, script, tmp_path / "written.nus"]
+    assert subprocess.check_output(command, text=True) == "handled\n"
 
 
 def test_calls_release_the_gil():

@@ -2,6 +2,8 @@
 
 #include "Answers.h"
 
+#include "Nu/Support/Files.h"
+
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
@@ -143,21 +145,6 @@ static bool hasContent(StringRef text) {
   });
 }
 
-static Error replaceFile(const std::string &path, StringRef text) {
-  auto file = sys::fs::TempFile::create(path + "-%%%%%%",
-                                        sys::fs::all_read | sys::fs::all_write);
-  if (!file)
-    return file.takeError();
-  raw_fd_ostream stream(file->FD, /*shouldClose=*/false, /*unbuffered=*/true);
-  stream << text;
-  std::error_code error = stream.error();
-  stream.clear_error();
-  if (!error && fsync(file->FD) != 0)
-    error = errnoAsErrorCode();
-  return error ? joinErrors(errorCodeToError(error), file->discard())
-               : file->keep(path);
-}
-
 std::optional<AnswersFault> AnswersFile::add(const NestAnswers &heading,
                                              const Answer &answer) {
   auto fail = [&](const std::string &reason) {
@@ -190,7 +177,8 @@ std::optional<AnswersFault> AnswersFile::add(const NestAnswers &heading,
       end = changed.find('\n', end) + 1;
     changed.insert(end, lines);
   }
-  if (Error error = replaceFile(target, changed))
+  if (Error error = mlir::nu::replaceFile(target.string(), changed,
+                                          mlir::nu::FileKind::Durable))
     return fail(toString(std::move(error)));
   return read();
 }

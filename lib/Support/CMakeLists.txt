@@ -1,0 +1,1 @@
+nu_library(NuSupport Files.cpp)
