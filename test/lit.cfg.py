@@ -88,7 +88,8 @@ config.substitutions += [
     ("%venv", str(venv)),
 ]
 
-if shutil.which("chromium-headless-shell"):
+# It hangs if the sanitizers are preloaded.
+if shutil.which("chromium-headless-shell") and not config.sanitizer_library:
     config.available_features.add("browser")
 
 # Optional parts of the vendors' toolkits.
