@@ -10,6 +10,7 @@
 // RUN: %{refuse} -DCASE=5 2>&1 | FileCheck %s --check-prefix=STEP
 // RUN: %{refuse} -DCASE=6 2>&1 | FileCheck %s --check-prefix=DIRECTIVE
 // RUN: %{refuse} -DCASE=7 2>&1 | FileCheck %s --check-prefix=BREAK
+// RUN: %{refuse} -DCASE=8 2>&1 | FileCheck %s --check-prefix=SPLIT
 // RUN: not test -e %t.vhd
 // NONE: error: there is no loop to make a circuit of
 
@@ -49,5 +50,10 @@ void outside(int n, int step, int *a, const int *b) {
       break;
     a[i] = b[i];
   }
+#elif CASE == 8
+  int *ahead = step ? a + 3 : a + 1;
+  // SPLIT: refusals.c:[[@LINE+1]]:3: error: {{.*}} two of its pointers may lead into 'a'
+  for (int i = 0; i < n; i++)
+    ahead[i] = 2 * a[i];
 #endif
 }

@@ -141,6 +141,8 @@ public:
   Node *counter = nullptr, *first = nullptr, *limit = nullptr;
   int64_t step = 1;
   bool hasReals = false;
+  /// Whether the last output tells of inputs for which this is not the loop.
+  bool mayBeInvalid = false;
 
   /// From `connect`: the nodes that are needed, each after its operands except
   /// for that of a `Previous`.

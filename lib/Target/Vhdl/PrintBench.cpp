@@ -147,6 +147,12 @@ void BenchPrinter::printModel() {
                    "nu_iterations + 1;\n    end loop;\n",
                    counter, circuit.step);
   printAccesses(Phase::After);
+  // The model shares the circuit's assumptions, so agreeing proves nothing
+  // here.
+  if (circuit.mayBeInvalid)
+    checks.insert(0, formatv("    assert {0} = 0 report \"the circuit does not "
+                             "hold for these inputs\" severity failure;\n",
+                             wires[circuit.outputs.back().name]));
   for (const Output &output : circuit.outputs) {
     checks += formatv(
         "    assert {0} = {1} report \"{2} differs\" severity failure;\n",

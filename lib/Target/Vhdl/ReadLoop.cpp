@@ -179,21 +179,24 @@ Memory *LoopReader::getMemory(Value value) {
   auto view = value.getDefiningOp<ViewOp>();
   auto local = value.getDefiningOp<LocalOp>();
   Value origin = view ? findOrigin(view.getBase()) : value;
+  // The values that an imported loop carries lie on the stack.
+  bool isLocal = local || isa_and_present<LLVM::AllocaOp, memref::AllocaOp>(
+                              origin.getDefiningOp());
   Memory *&memory = memories[origin];
   if (!memory) {
     StringRef name =
         isa<BlockArgument>(origin) ? getSourceName(origin.getLoc()) : "";
     if (name.empty())
       name = view ? view.getName() : local ? local.getName() : "";
-    memory = &circuit.memories.emplace_back(Memory{
-        name.str(), *getWidth(type), isa<FloatType>(type), local != nullptr});
+    memory = &circuit.memories.emplace_back(
+        Memory{name.str(), *getWidth(type), isa<FloatType>(type), isLocal});
   }
   if (memory->width != getWidth(type))
     refuse(value.getLoc(),
            "the elements of '" + memory->name + "' have several sizes");
-  else if (!local && (!view || view->hasAttr(rowTableAttrName) ||
-                      !(isa<BlockArgument>(origin) ||
-                        origin.getDefiningOp<memref::GetGlobalOp>())))
+  else if (!isLocal && (!view || view->hasAttr(rowTableAttrName) ||
+                        !(isa<BlockArgument>(origin) ||
+                          origin.getDefiningOp<memref::GetGlobalOp>())))
     refuse(value.getLoc(),
            "'" + memory->name + "' is not an array that it is given");
   return memory;
@@ -376,7 +379,7 @@ void LoopReader::read(Operation *op) {
                              : "it does not count its iterations");
   } else if (isa<CallOpInterface>(op)) {
     refuse(op->getLoc(), "it makes a call");
-  } else if (!isa<AssumeOp, CutOp>(op) &&
+  } else if (!isa<AssumeOp, CutOp, LLVM::AllocaOp, memref::AllocaOp>(op) &&
              (op->getNumRegions() || !isMemoryEffectFree(op))) {
     refuse(op->getLoc(),
            "it has the operation '" + op->getName().getStringRef() + "'");
@@ -398,8 +401,10 @@ LogicalResult LoopReader::run() {
   read(function.front());
   if (!circuit.counter)
     refuse(function.getLoc(), "it does not count its iterations");
-  if (failure)
+  if (failure) {
     addOutput(failure->name, load(failure, {}));
+    circuit.mayBeInvalid = true;
+  }
   return mlir::failure(hasFailed);
 }
 

@@ -122,6 +122,9 @@ static std::string printFile(std::deque<Circuit> &circuits, StringRef origin) {
     std::string summary =
         formatv("circuit '{0}': interval {1}, latency {2}", circuit.name,
                 circuit.interval, circuit.latency);
+    if (circuit.mayBeInvalid)
+      summary += "; its results hold only if the output '" +
+                 circuit.outputs.back().name + "' is 0";
     emitRemark(circuit.loc, summary);
     printContext({operators}, os);
     os << "-- The " << summary << ".\n";
