@@ -23,6 +23,12 @@
 // RUN: env EMIT=fortran %{build} %s %t.main.o %t.counter.o -o %t
 // RUN: %on-ranks 3 %t | FileCheck %s
 
+// Fortran that starts the ranks itself also lets a child end.
+// RUN: env EMIT=fortran %{build} %s -DFORKS -o %t
+// RUN: env NU_EAGER=1 %on-ranks 2 %t
+
+// A forked child computes alone, and its exit leaves the ranks running.
+// CHECK: the child ends with 0
 // Rank 0 has one neighbour, which gets 1,000 doubles in each of two sweeps.
 // CHECK: a step sends 16000 bytes
 // CHECK-NOT: step
@@ -32,14 +38,40 @@ long takeSentBytes(void);
 
 #ifdef MAIN
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static double a[1501][1000], b[1501][1000];
 
 int main(void) {
+  if (fork() == 0) {
+    relax(20, a, b);
+    exit(takeSentBytes() != 0);
+  }
+  int status = 1;
+  wait(&status);
+  printf("the child ends with %d\n", status);
   relax(20, a, b);
   long before = takeSentBytes();
   relax(21, a, b);
   printf("a step sends %ld bytes\n", takeSentBytes() - before);
+}
+#elif defined(FORKS)
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int cells[64][64];
+
+int main(void) {
+  if (fork() == 0)
+    exit(0);
+  wait(NULL);
+  for (int i = 0; i < 64; ++i)
+    for (int j = 0; j < 64; ++j)
+      cells[i][j] += i * j;
+  return cells[63][2] != 126;
 }
 #elif defined(COUNTER)
 #include <mpi.h>

@@ -11,6 +11,7 @@ R"c(
 int32_t atexit(void *);
 void free(void *);
 void *getenv(void *);
+int32_t getpid(void);
 void *memcpy(void *, void *, int64_t);
 void *realloc(void *, int64_t);
 void _Exit(int32_t);
@@ -229,7 +230,22 @@ static inline int64_t nu_mpi_tell(int64_t address) {
   return address;
 }
 
+// The communicator is named after the process, so that any file can tell a forked child.
+static inline char nu_mpi_letter(int32_t process, int position) { return 'a' + (process >> 4 * position & 15); }
+
+static inline bool nu_mpi_has_joined(void) {
+  char name[MPI_MAX_OBJECT_NAME];
+  int length, position = 0;
+  MPI_Comm_get_name(MPI_COMM_WORLD, name, &length);
+  for (int32_t process = getpid(); position < length && position < 8; position++)
+    if (name[position] != nu_mpi_letter(process, position))
+      return false;
+  return length == 8;
+}
+
 static inline void nu_mpi_stop(void) {
+  if (!nu_mpi_has_joined())
+    return;
   nu_mpi_tell(0);
   MPI_Comm_set_name(MPI_COMM_WORLD, "");
   MPI_Finalize();
@@ -246,7 +262,10 @@ static inline void nu_mpi_join(void) {
     return;
   MPI_Init_thread(0, 0, MPI_THREAD_FUNNELED, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &nu_mpi_rank);
-  MPI_Comm_set_name(MPI_COMM_WORLD, "nu");
+  char name[9] = "";
+  for (int position = 0; position < 8; position++)
+    name[position] = nu_mpi_letter(getpid(), position);
+  MPI_Comm_set_name(MPI_COMM_WORLD, name);
   int64_t own = (intptr_t)nu_mpi_stop, shift = own - nu_mpi_tell(own);
   if (nu_mpi_rank == 0) {
     atexit((void *)(intptr_t)nu_mpi_stop);
@@ -260,8 +279,7 @@ static inline void nu_mpi_join(void) {
 
 // Whether other ranks wait for this thread's launches, and round as it does.
 static inline int64_t nu_mpi_has_ranks(void) {
-  int has_started, has_ended, is_main = 0, size, length;
-  char name[MPI_MAX_OBJECT_NAME];
+  int has_started, has_ended, is_main = 0, size;
   MPI_Initialized(&has_started);
   MPI_Finalized(&has_ended);
   if (has_started && !has_ended && rounds_to_nearest())
@@ -269,8 +287,7 @@ static inline int64_t nu_mpi_has_ranks(void) {
   if (!is_main)
     return 0;
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  MPI_Comm_get_name(MPI_COMM_WORLD, name, &length);
-  return size > 1 && length == 2 && name[0] == 'n' && name[1] == 'u';
+  return size > 1 && nu_mpi_has_joined();
 }
 
 // Whether a nest takes longer on one core than its launches and bytes take to travel.

@@ -61,6 +61,9 @@ R"f(
       import
       type(c_ptr), value :: handler
     end function
+    integer(c_int) function c_getpid() bind(c, name="getpid")
+      import
+    end function
     subroutine c_exit(status) bind(c, name="_Exit")
       import
       integer(c_int), value :: status
@@ -323,8 +326,25 @@ contains
     call MPI_Bcast(address, 1, MPI_INTEGER8, 0, MPI_COMM_WORLD)
   end subroutine
 
+  ! The communicator is named after the process, so that any file can tell a forked child.
+  character(8) function process_name()
+    integer :: process, i
+    process = c_getpid()
+    do i = 1, 8
+      process_name(i:i) = achar(iachar("a") + ibits(process, 4 * i - 4, 4))
+    end do
+  end function
+
+  logical function has_joined()
+    character(MPI_MAX_OBJECT_NAME) :: name
+    integer :: letters
+    call MPI_Comm_get_name(MPI_COMM_WORLD, name, letters)
+    has_joined = name == process_name()
+  end function
+
   subroutine stop_ranks() bind(c, name="")
     integer(i64) :: address
+    if (.not. has_joined()) return
     address = 0
     call tell(address)
     call MPI_Finalize()
@@ -340,7 +360,7 @@ contains
     if (has_started) return
     call MPI_Init_thread(MPI_THREAD_FUNNELED, level)
     call MPI_Comm_rank(MPI_COMM_WORLD, own_rank)
-    call MPI_Comm_set_name(MPI_COMM_WORLD, "nu")
+    call MPI_Comm_set_name(MPI_COMM_WORLD, process_name())
     own = address_of(c_funloc(stop_ranks))
     address = own
     call tell(address)
@@ -361,9 +381,8 @@ contains
 
   ! Whether other ranks wait for this thread's launches, and round as it does.
   recursive integer(i64) function nu_mpi_has_ranks()
-    character(MPI_MAX_OBJECT_NAME) :: name
     logical :: has_started, has_ended, is_main
-    integer :: ranks, letters
+    integer :: ranks
     real, volatile :: one, small
     nu_mpi_has_ranks = 0
     one = 1
@@ -375,8 +394,8 @@ contains
     call MPI_Is_thread_main(is_main)
     if (.not. is_main) return
     call MPI_Comm_size(MPI_COMM_WORLD, ranks)
-    call MPI_Comm_get_name(MPI_COMM_WORLD, name, letters)
-    if (ranks > 1 .and. name == "nu") nu_mpi_has_ranks = 1
+    if (ranks == 1) return
+    if (has_joined()) nu_mpi_has_ranks = 1
   end function
 
   ! Whether a nest takes longer on one core than its launches and bytes take to travel.
