@@ -19,6 +19,7 @@ nu_library(NuFrontend
   Dispatch.cpp
   Effects.cpp
   Export.cpp
+  ExportComplex.cpp
   ExportLoops.cpp
   Facts.cpp
   Fortran/AliasTags.cpp

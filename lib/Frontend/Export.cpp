@@ -4,6 +4,7 @@
 
 #include "SourceNames.h"
 
+#include "Nu/Dialect/NuOps.h"
 #include "Nu/Dialect/RowTables.h"
 #include "Nu/Target/Identifiers.h"
 #include "Nu/Target/PassRunner.h"
@@ -69,6 +70,8 @@ static void dropRuntime(Module &module) {
 /// Turns variables into values, but keeps the shape of loops and functions.
 static void simplify(Module &module) {
   dropRuntime(module);
+  for (Function &function : make_early_inc_range(module))
+    unpackComplexFloats(function);
   for (Function &function : module) {
     settleMultiplyAdds(function);
     function.removeFnAttr(Attribute::OptimizeNone);
@@ -81,6 +84,26 @@ static void simplify(Module &module) {
       module,
       "always-inline,function(lower-expect,lower-constant-intrinsics,sroa,"
       "early-cse,simplifycfg,instsimplify,adce,simplifycfg),globaldce");
+  splitComplexFloats(module);
+  // A copy of another file's function would have an address of its own.
+  for (Function &function : module)
+    if (function.hasAvailableExternallyLinkage() && function.hasAddressTaken())
+      function.deleteBody();
+}
+
+/// Simplifies `module`, but keeps the functions that only `nests` call.
+static void simplifyFor(Module &module, mlir::ModuleOp nests) {
+  DenseMap<Function *, GlobalValue::LinkageTypes> kept;
+  nests.walk([&](mlir::nu::LibmOp call) {
+    if (Function *callee = module.getFunction(call.getCallee());
+        callee && callee->isDiscardableIfUnused()) {
+      kept[callee] = callee->getLinkage();
+      callee->setLinkage(GlobalValue::ExternalLinkage);
+    }
+  });
+  simplify(module);
+  for (auto [callee, linkage] : kept)
+    callee->setLinkage(linkage);
 }
 
 static void markNames(Function &function) {
@@ -132,6 +155,34 @@ static StringMap<std::string> findFunctionNames(Module &module,
   return names;
 }
 
+/// The importer gives globals no line, which a refusal needs. One whose own
+/// line is unknown gets that of a use.
+static void locateGlobals(const Module &host, mlir::ModuleOp module) {
+  mlir::SymbolTable symbols(module);
+  auto hasLine = [](mlir::Operation *op) {
+    auto place = op->getLoc()->findInstanceOf<mlir::FileLineColLoc>();
+    return place && place.getLine() != 0;
+  };
+  module.walk([&](mlir::LLVM::AddressOfOp address) {
+    auto global = symbols.lookup<mlir::LLVM::GlobalOp>(address.getGlobalName());
+    for (mlir::Operation *user : address->getUsers())
+      if (global && !hasLine(global) && hasLine(user))
+        global->setLoc(user->getLoc()->findInstanceOf<mlir::FileLineColLoc>());
+  });
+  for (auto global : module.getOps<mlir::LLVM::GlobalOp>()) {
+    SmallVector<DIGlobalVariableExpression *> descriptions;
+    if (const GlobalVariable *original = host.getNamedGlobal(global.getName()))
+      original->getDebugInfo(descriptions);
+    if (descriptions.empty())
+      continue;
+    DIGlobalVariable *variable = descriptions[0]->getVariable();
+    if (variable->getLine())
+      global->setLoc(mlir::FileLineColLoc::get(module.getContext(),
+                                               variable->getFilename(),
+                                               variable->getLine(), 1));
+  }
+}
+
 static mlir::OwningOpRef<mlir::ModuleOp> import(const Module &host,
                                                 mlir::ModuleOp nests) {
   mlir::MLIRContext &context = *nests.getContext();
@@ -151,7 +202,7 @@ static mlir::OwningOpRef<mlir::ModuleOp> import(const Module &host,
                               i64);
   }
   mlir::nu::linkPortableRows(*copy);
-  simplify(*copy);
+  simplifyFor(*copy, nests);
   StringMap<std::string> names = findFunctionNames(*copy, nests);
   for (Function &function : *copy) {
     if (!function.isDeclaration())
@@ -164,6 +215,7 @@ static mlir::OwningOpRef<mlir::ModuleOp> import(const Module &host,
   if (!module)
     return nullptr;
   applyNames(*module);
+  locateGlobals(host, *module);
 
   for (auto function : module->getOps<mlir::LLVM::LLVMFuncOp>())
     if (function.getName().starts_with("__nu_") && !function.isExternal())

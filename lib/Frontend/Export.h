@@ -20,6 +20,14 @@ void exportLoops(Module &host, ArrayRef<Function *> functions,
                  FunctionAnalysisManager &analyses, mlir::ModuleOp loops,
                  const Exporter &exporter, Report &report);
 
+/// x86-64 passes a complex `float` as a vector, which source lacks. If the
+/// declaration `function` has one, it then takes the `double` that fills the
+/// same register, or returns a record of the two parts.
+void unpackComplexFloats(Function &function);
+
+/// Replaces the vectors that stand for complex numbers by their parts.
+void splitComplexFloats(Module &module);
+
 /// Calls `run`, shows its errors and remarks, and leaves `host` without code.
 void runExporter(Module &host, Report &report, mlir::MLIRContext &context,
                  function_ref<void()> run);

@@ -9,6 +9,10 @@
 // RUN: %{refuse} --emit=c --nu-target=mpi -DMPI 2>&1 | FileCheck %s --check-prefix=MPI
 // RUN: %{refuse} --emit=c --nu-target=mpi+cuda 2>&1 | FileCheck %s --check-prefix=TARGET
 // RUN: %{refuse} --emit=vhdl --nu-target=mpi 2>&1 | FileCheck %s --check-prefix=CIRCUIT
+// RUN: %{refuse} --emit=c -DGROWS 2>&1 | FileCheck %s --check-prefix=GROWS
+// RUN: %{refuse} --emit=c -DRECORD 2>&1 | FileCheck %s --check-prefix=RECORD
+// RUN: %{refuse} --emit=fortran -DLOCAL 2>&1 | FileCheck %s --check-prefix=LOCAL
+// RUN: %{refuse} --emit=fortran -DGLOBAL 2>&1 | FileCheck %s --check-prefix=GLOBAL
 // RUN: not test -e %t.out
 // TARGET: error: source cannot be written for the target 'mpi+cuda'
 // CIRCUIT: error: a circuit cannot be written for the target 'mpi'
@@ -19,6 +23,16 @@
 
 int printf(const char *format, ...);
 int MPI_Finalize(void);
+void keep(void *cells);
+struct Triple {
+  double x, y, z;
+};
+double length(struct Triple triple);
+
+#ifdef GLOBAL
+// GLOBAL: refusals.c:[[@LINE+1]]:1: error: {{.*}} 'line' must start at a multiple of 64 bytes
+_Alignas(64) double line[8];
+#endif
 
 void scale(int n, double *a) {
   // OPENMP: refusals.c:[[@LINE+1]]:1: error: cannot write this as source: it has OpenMP directives of its own; leave out -fopenmp
@@ -37,5 +51,16 @@ void scale(int n, double *a) {
 #elif defined(MPI)
   // MPI: refusals.c:[[@LINE+1]]:3: error: {{.*}} cannot call 'MPI_Finalize'
   MPI_Finalize();
+#elif defined(GROWS)
+  for (int i = 0; i < n; i++)
+    // GROWS: refusals.c:[[@LINE+1]]:{{.*}} it takes more and more of the stack
+    keep(__builtin_alloca(24));
+#elif defined(RECORD)
+  // RECORD: refusals.c:[[@LINE+1]]:{{.*}} 'length' takes or returns a record
+  a[0] = length((struct Triple){a[0], a[1], a[2]});
+#elif defined(LOCAL)
+  // LOCAL: refusals.c:{{[0-9]+}}:{{.*}} 'line' must start at a multiple of 64 bytes
+  _Alignas(64) double line[8];
+  keep(line);
 #endif
 }

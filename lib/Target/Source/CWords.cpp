@@ -59,6 +59,8 @@ constexpr Spelling spellingTable[] = {
     {Code::ThreadId, Any, "(int64_t)omp_get_thread_num()", Unary},
     {Code::ThreadCount, Any, "(int64_t)omp_get_max_threads()", Unary},
     {Code::RoundsToNearest, Any, "rounds_to_nearest()"},
+    {Code::Displace, Any, "(char *)$0 + $1", Sum, Unary, Unary, true},
+    {Code::Rounded, Any, "ROUNDED($0)"},
     {Code::Prefetch, Any, "PREFETCH($0, $1)", Atom, Choice, Choice, true},
 };
 
@@ -91,7 +93,8 @@ const ArrayRef<Spelling> spellings = spellingTable;
 const ArrayRef<Helper> helpers = helperTable;
 
 const StringRef reserved =
-    "PREFETCH alignas alignof asm auto bool break case char const constexpr "
+    "PREFETCH ROUNDED alignas alignof asm auto bool break case char const "
+    "constexpr "
     "continue default do double else enum extern false float for goto i386 if "
     "inline int linux long main_argv main_envp nullptr omp_get_max_threads "
     "omp_get_thread_num register restrict return rounds_to_nearest short "

@@ -219,3 +219,13 @@ const Expr *Expressions::inLane(const Expr *expr, const Expr *index) {
   return rewrite(
       expr, [&](const Expr *part) { return part->isLane() ? narrow : part; });
 }
+
+void nu::source::rewriteExprs(Statements &list, Expressions &exprs,
+                              function_ref<const Expr *(const Expr *)> change) {
+  walkLists(list, [&](Statements &inner) {
+    for (Statement &statement : inner)
+      for (const Expr **expr : statement.getExprs())
+        if (*expr)
+          *expr = exprs.rewrite(*expr, change);
+  });
+}

@@ -101,6 +101,10 @@ inline const Expr *lookThrough(const Expr *expr) {
              : expr;
 }
 
+/// Applies `Expressions::rewrite` to every expression in `list`.
+void rewriteExprs(Statements &list, Expressions &exprs,
+                  function_ref<const Expr *(const Expr *)> change);
+
 /// The values of an operation if its result had no limits.
 Interval findRange(Code op, Scalar type, ArrayRef<const Expr *> operands);
 

@@ -41,19 +41,47 @@ LogicalResult fortran::setAddressesOnEntry(Program &program,
   return success();
 }
 
+/// Lets `function` reach `external` through a pointer to `symbol`.
+static void reachThroughPointer(Function &function, Variable *external,
+                                Function &symbol, Expressions &exprs) {
+  Variable *pointer = nullptr;
+  rewriteExprs(function.body, exprs, [&](const Expr *part) {
+    if (part->variable != external)
+      return part;
+    if (!pointer)
+      pointer = exprs.addVariable(
+          {external->name, external->type, Variable::Pointer});
+    return part->is(Code::Element) ? exprs.getElement(pointer, (*part)[0])
+                                   : exprs.getAddress(pointer, (*part)[0]);
+  });
+  if (pointer)
+    function.body.insert(function.body.begin(),
+                         {.kind = Statement::Assign,
+                          .target = exprs.getVariable(pointer),
+                          .value = exprs.getAddress(&symbol),
+                          .declares = true});
+}
+
+void fortran::reachExternalVariables(Program &program, Expressions &exprs) {
+  llvm::erase_if(program.globals, [&](Global *global) {
+    if (global->isDefined)
+      return false;
+    Function &symbol = program.allFunctions.emplace_back(Function{
+        {global->linkName, global->loc}, global->variable->name + ".symbol"});
+    for (Function *function : program.functions)
+      reachThroughPointer(*function, global->variable, symbol, exprs);
+    program.functions.push_back(&symbol);
+    return true;
+  });
+}
+
 static void rewriteCalls(const Function &callee, Program &program,
                          Expressions &exprs,
                          function_ref<const Expr *(const Expr *)> change) {
   for (Function *function : program.functions)
-    walkLists(function->body, [&](Statements &list) {
-      for (Statement &statement : list)
-        if (statement.value)
-          statement.value =
-              exprs.rewrite(statement.value, [&](const Expr *part) {
-                return part->is(Code::Call) && part->function == &callee
-                           ? change(part)
-                           : part;
-              });
+    rewriteExprs(function->body, exprs, [&](const Expr *part) {
+      return part->is(Code::Call) && part->function == &callee ? change(part)
+                                                               : part;
     });
 }
 

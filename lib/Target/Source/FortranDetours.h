@@ -12,6 +12,11 @@ namespace mlir::nu::source::fortran {
 /// an error, if a global that is not constant or not private holds any.
 LogicalResult setAddressesOnEntry(Program &program, Expressions &exprs);
 
+/// Fortran cannot declare a variable without defining it, but it can declare a
+/// procedure. So each function takes the address of another file's variable as
+/// that of a procedure, and reaches the cells through a pointer.
+void reachExternalVariables(Program &program, Expressions &exprs);
+
 /// Gives a variadic function as many more integer parameters as its longest
 /// call needs. Linux passes those alike on x86-64 and AArch64. Fails after an
 /// error if a call has reals there, since x86-64 wants to be told of them.

@@ -68,6 +68,8 @@ constexpr Spelling spellingTable[] = {
     {Code::Bitcast, Any, "transfer($0, 0.0_$T)"},
     {Code::ThreadId, Any, "thread_number()"},
     {Code::ThreadCount, Any, "thread_count()"},
+    {Code::Displace, Any, "transfer(transfer($0, 0_i64) + ($1), c_null_ptr)"},
+    {Code::Rounded, Any, "($0)"},
     {Code::RoundsToNearest, Any, "rounds_to_nearest()"},
 };
 

@@ -1,5 +1,6 @@
 //===- PrintC.cpp - C11 with OpenMP ---------------------------------------===//
 
+#include "CPreamble.h"
 #include "CWords.h"
 #include "Names.h"
 #include "Tidy.h"
@@ -13,58 +14,6 @@ using namespace mlir::nu::source;
 using llvm::formatv;
 using enum Binding;
 using enum Spelling::Types;
-
-constexpr StringLiteral settings = R"(
-#include <stdbool.h>
-#include <stdint.h>
-
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("fp-contract=off", "no-strict-aliasing", "no-trapping-math")
-// The loops have their shape already.
-#pragma GCC optimize("no-loop-interchange", "no-loop-unroll-and-jam", "no-predictive-commoning")
-#pragma GCC optimize("no-thread-jumps", "no-tree-loop-distribute-patterns")
-#else
-#pragma STDC FP_CONTRACT OFF
-#endif
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
-#endif
-)";
-
-constexpr StringLiteral threadNumbers = R"(
-#ifdef _OPENMP
-int omp_get_max_threads(void);
-int omp_get_thread_num(void);
-#else
-#define omp_get_max_threads() 1
-#define omp_get_thread_num() 0
-#endif
-)";
-
-constexpr StringLiteral rounding = R"(
-static inline bool rounds_to_nearest(void) {
-  volatile float one = 1, tiny = 1e-30f;
-  return one + tiny == one - tiny;
-}
-)";
-
-constexpr StringLiteral prefetch = R"(
-#ifdef __GNUC__
-#define PREFETCH(cell, bytes) __builtin_prefetch((void *)((uintptr_t)(cell) + (bytes)))
-#else
-#define PREFETCH(cell, bytes) (void)(cell)
-#endif
-)";
-
-constexpr StringLiteral untypedPointers = R"(
-// These take and return `void *` for any pointer, unlike their own headers.
-#if defined(__clang__)
-#pragma clang diagnostic ignored "-Wincompatible-library-redeclaration"
-#pragma clang diagnostic ignored "-Wbuiltin-requires-header"
-#elif defined(__GNUC__)
-#pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
-#endif
-)";
 
 constexpr StringLiteral rankFunctions =
 #include "Ranks.c.inc"
@@ -95,10 +44,12 @@ private:
   const Spelling *findSpelling(const Expr *expr) const override;
 
   Text spellConstant(const Expr *expr, bool mayBeNarrow);
+  Text spellCall(const Expr *expr);
   std::string spellDeclaration(Scalar type, const Twine &name) const;
   std::string spellDeclaration(const Variable &variable) const;
   std::string spellSignature(const Function &function) const;
   void printGlobal(const Global &global);
+  void printGlobals(const Program &program);
   void printString(ArrayRef<const Expr *> letters);
   void printAssignment(const Statement &statement);
   void printLoop(const Statement &loop);
@@ -142,6 +93,10 @@ Printer::Text CPrinter::spellConstant(const Expr *expr, bool mayBeNarrow) {
     double real = getReal(expr);
     if (std::isfinite(real))
       return {spellDigits(expr) + suffix.str(), binding};
+    if (expr->isUnusualNaN())
+      return {formatv("(union {{ uint{0}_t bits; {1} real; }){{{2:x}}.real",
+                      8 * getBytes(expr->type), spell(expr->type),
+                      expr->bits & llvm::maxUIntN(8 * getBytes(expr->type)))};
     return {formatv("({0}.0{1} / 0.0{1})", (real > 0) - (real < 0), suffix)};
   }
   if (expr->type >= Scalar::I32 && expr->bits == Interval::of(expr->type).low)
@@ -158,29 +113,35 @@ static bool isSingle(const Variable &variable) {
   return variable.kind == Variable::Array && variable.size == 1;
 }
 
+Printer::Text CPrinter::spellCall(const Expr *expr) {
+  auto arguments =
+      llvm::map_to_vector(expr->operands, [&](const Expr *argument) {
+        return spell(argument, Choice, !expr->function->isVariadic);
+      });
+  if (Scalar part = expr->function->complexResult; part != Scalar::Void)
+    return {formatv("*({0} _Complex *){1} = {2}({3})", spell(part),
+                    arguments.back(), expr->function->name,
+                    llvm::join(llvm::drop_end(arguments), ", "))};
+  if (!expr->function->isIndirect)
+    return {expr->function->name + "(" + llvm::join(arguments, ", ") + ")"};
+  auto types = llvm::map_to_vector(
+      llvm::drop_begin(expr->operands),
+      [&](const Expr *argument) { return spell(argument->type); });
+  return {formatv(
+      "(({0})(intptr_t){1})({2})",
+      spellDeclaration(
+          expr->type,
+          "(*)(" + (types.empty() ? "void" : llvm::join(types, ", ")) + ")"),
+      spell((*expr)[0], Unary), llvm::join(llvm::drop_begin(arguments), ", "))};
+}
+
 Printer::Text CPrinter::spellLeaf(const Expr *expr, bool mayBeNarrow) {
   if (expr->is(Code::Constant))
     return spellConstant(expr, mayBeNarrow);
   if (expr->is(Code::FunctionAddress))
     return {"(void *)(intptr_t)" + expr->function->name, Unary};
-  if (expr->is(Code::Call)) {
-    auto arguments =
-        llvm::map_to_vector(expr->operands, [&](const Expr *argument) {
-          return spell(argument, Choice, !expr->function->isVariadic);
-        });
-    if (!expr->function->isIndirect)
-      return {expr->function->name + "(" + llvm::join(arguments, ", ") + ")"};
-    auto types = llvm::map_to_vector(
-        llvm::drop_begin(expr->operands),
-        [&](const Expr *argument) { return spell(argument->type); });
-    return {formatv(
-        "(({0})(intptr_t){1})({2})",
-        spellDeclaration(
-            expr->type,
-            "(*)(" + (types.empty() ? "void" : llvm::join(types, ", ")) + ")"),
-        spell((*expr)[0], Unary),
-        llvm::join(llvm::drop_begin(arguments), ", "))};
-  }
+  if (expr->is(Code::Call))
+    return spellCall(expr);
   const Variable &variable = *expr->variable;
   if (expr->is(Code::Variable) ||
       (expr->is(Code::Element) && isSingle(variable)))
@@ -206,12 +167,16 @@ std::string CPrinter::spellDeclaration(const Variable &variable) const {
         variable.type,
         (variable.isApart && variable.isDeclared ? "*restrict " : "*") +
             variable.name);
+  std::string lead = variable.alignment
+                         ? formatv("_Alignas({0}) ", variable.alignment).str()
+                         : "";
   if (variable.kind == Variable::Plain || isSingle(variable))
-    return spellDeclaration(variable.type, variable.name);
-  return spellDeclaration(
-      variable.type, variable.name + "[" +
-                         (variable.size ? std::to_string(variable.size) : "") +
-                         "]");
+    return lead + spellDeclaration(variable.type, variable.name);
+  return lead +
+         spellDeclaration(
+             variable.type,
+             variable.name + "[" +
+                 (variable.size ? std::to_string(variable.size) : "") + "]");
 }
 
 /// The lists that `main` is given have a type that no other pointer here has.
@@ -223,6 +188,12 @@ static bool isMain(const Function &function) {
              llvm::drop_begin(function.parameters,
                               !function.parameters.empty()),
              [](Variable *list) { return list->kind == Variable::Pointer; });
+}
+
+static std::string spellLinkage(const Symbol &symbol) {
+  return symbol.linkName.empty() ? "static "
+         : symbol.isMerged       ? "__attribute__((weak)) "
+                                 : "";
 }
 
 std::string CPrinter::spellSignature(const Function &function) const {
@@ -237,10 +208,10 @@ std::string CPrinter::spellSignature(const Function &function) const {
     parameters.push_back("...");
   if (!function.isVariadic && parameters.empty())
     parameters.push_back("void");
-  return (function.linkName.empty() ? "static " : "") +
-         spellDeclaration(function.result, function.name + "(" +
-                                               llvm::join(parameters, ", ") +
-                                               ")");
+  std::string rest = function.name + "(" + llvm::join(parameters, ", ") + ")";
+  if (function.complexResult != Scalar::Void)
+    return spellDeclaration(function.complexResult, "_Complex " + rest);
+  return spellLinkage(function) + spellDeclaration(function.result, rest);
 }
 
 void CPrinter::printAssignment(const Statement &statement) {
@@ -393,9 +364,9 @@ void CPrinter::printString(ArrayRef<const Expr *> letters) {
 void CPrinter::printGlobal(const Global &global) {
   const Variable &variable = *global.variable;
   // Nothing is `const`, since the pointers to it are not.
-  std::string start = (global.linkName.empty() ? "static "
-                       : global.isDefined      ? ""
-                                               : "extern ") +
+  std::string start = (!global.isDefined ? "extern "
+                       : global.isCommon ? "__attribute__((common)) "
+                                         : spellLinkage(global)) +
                       spellDeclaration(variable);
   if (global.contents.empty())
     return line(start + ";");
@@ -411,6 +382,35 @@ void CPrinter::printGlobal(const Global &global) {
   line(start + " = " + (isSingle(variable) ? cells : "{" + cells + "}") + ";");
 }
 
+void CPrinter::printGlobals(const Program &program) {
+  // Where globals point at each other, one is named before its definition.
+  DenseSet<const Variable *> named;
+  for (const Global *global : program.globals) {
+    if (named.contains(global->variable))
+      line((global->linkName.empty() ? "static " : "extern ") +
+           spellDeclaration(*global->variable) + ";");
+    for (const Expr *cell : global->contents)
+      cell->walk([&](const Expr *part) { named.insert(part->variable); });
+  }
+  for (const Global *global : program.globals)
+    printGlobal(*global);
+}
+
+/// Whether the declaration of `function` may differ from that in its header.
+static bool isRetyped(const Function *function) {
+  if (function->isDefined ||
+      llvm::is_contained({"aligned_alloc", "free", "malloc"},
+                         StringRef(function->name)))
+    return false;
+  return function->result == Scalar::Address ||
+         function->complexResult != Scalar::Void ||
+         llvm::is_contained({"cabs", "cabsf", "carg", "cargf"},
+                            StringRef(function->name)) ||
+         llvm::any_of(function->parameters, [](Variable *parameter) {
+           return parameter->type == Scalar::Address;
+         });
+}
+
 void CPrinter::printFile(const Program &program, StringRef origin,
                          StringRef helperText, StringRef functionText) {
   bool usesRanks = program.usesRanks();
@@ -418,24 +418,17 @@ void CPrinter::printFile(const Program &program, StringRef origin,
                     "// -O3 -march=native -fopenmp -ffp-contract=off "
                     "-fno-strict-aliasing -fno-math-errno\n",
                     makeComment(origin), usesRanks ? " mpicc and" : "");
-  output += settings;
+  output += c::settings;
   if (used.contains(Code::ThreadId) || used.contains(Code::ThreadCount))
-    output += threadNumbers;
+    output += c::threadNumbers;
   if (used.contains(Code::RoundsToNearest) || usesRanks)
-    output += rounding;
+    output += c::rounding;
   if (used.contains(Code::Prefetch))
-    output += prefetch;
-  if (usesRanks ||
-      llvm::any_of(program.functions, [](const Function *function) {
-        return !function->isDefined &&
-               !llvm::is_contained({"aligned_alloc", "free", "malloc"},
-                                   StringRef(function->name)) &&
-               (function->result == Scalar::Address ||
-                llvm::any_of(function->parameters, [](Variable *parameter) {
-                  return parameter->type == Scalar::Address;
-                }));
-      }))
-    output += untypedPointers;
+    output += c::prefetch;
+  if (used.contains(Code::Rounded))
+    output += c::rounded;
+  if (usesRanks || llvm::any_of(program.functions, isRetyped))
+    output += c::untypedPointers;
   if (usesRanks)
     output += rankFunctions;
   line("");
@@ -446,8 +439,7 @@ void CPrinter::printFile(const Program &program, StringRef origin,
         line(spellSignature(*function) + ";");
   if (!program.globals.empty())
     line("");
-  for (const Global *global : program.globals)
-    printGlobal(*global);
+  printGlobals(program);
   if (!helperText.empty())
     line("");
   output += helperText;

@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "FortranData.h"
 #include "FortranDetours.h"
 #include "FortranWords.h"
 #include "Names.h"
@@ -116,6 +117,7 @@ LogicalResult FortranPrinter::prepare(Program &program) {
   }
   if (failed(fortran::setAddressesOnEntry(program, exprs)))
     return failure();
+  fortran::reachExternalVariables(program, exprs);
   return chooseNames(program, identifiers, /*keepsLinkNames=*/false);
 }
 
@@ -211,7 +213,7 @@ Printer::Text FortranPrinter::spellLeaf(const Expr *expr, bool mayBeNarrow) {
   if (expr->is(Code::Call)) {
     SmallVector<std::string> arguments;
     for (auto [argument, parameter] :
-         llvm::zip_equal(expr->operands, expr->function->parameters))
+         llvm::zip(expr->operands, expr->function->parameters))
       arguments.push_back(spellArgument(argument, *parameter));
     return {expr->function->name + "(" + llvm::join(arguments, ", ") + ")"};
   }
@@ -227,6 +229,9 @@ void FortranPrinter::printAssignment(const Statement &statement) {
   const Expr *target = statement.target, *value = statement.value;
   if (value->is(Code::Prefetch))
     return;
+  if (!target && value->function->complexResult != Scalar::Void)
+    return line(formatv("{0} = transfer({1}, {0})",
+                        value->operands.back()->variable->name, spell(value)));
   if (!target)
     return line("call " + spell(value));
   if (target->is(Code::Variable) &&
@@ -385,13 +390,20 @@ static std::string spellBinding(const Symbol &symbol) {
   return "bind(c, name=" + llvm::join(pieces, " // ") + ")";
 }
 
+static StringRef getKeyword(const Function &function) {
+  return function.result == Scalar::Void &&
+                 function.complexResult == Scalar::Void
+             ? "subroutine"
+             : "function";
+}
+
 void FortranPrinter::printHeading(const Function &function) {
-  bool hasResult = function.result != Scalar::Void;
+  bool hasResult = getKeyword(function) == "function";
   ArrayRef<const Variable *> parameters = function.parameters;
   // Without `recursive`, threads could share its arrays.
   line(formatv("{0}{1} {2}({3}){4}{5}", function.isDefined ? "recursive " : "",
-               hasResult ? "function" : "subroutine", function.name,
-               joinNames(parameters), hasResult ? " result(returned)" : "",
+               getKeyword(function), function.name, joinNames(parameters),
+               hasResult ? " result(returned)" : "",
                function.linkName.empty() && !function.isAddressTaken
                    ? ""
                    : " " + spellBinding(function)));
@@ -399,7 +411,9 @@ void FortranPrinter::printHeading(const Function &function) {
     if (!function.isDefined)
       line("import");
     printDeclarations(parameters, /*areParameters=*/true);
-    if (hasResult)
+    if (function.complexResult != Scalar::Void)
+      line("complex(" + spell(function.complexResult) + ") :: returned");
+    else if (hasResult)
       line(spellType(function.result) + " :: returned");
   });
 }
@@ -421,7 +435,7 @@ void FortranPrinter::printFunction(const Function &function) {
                      parameter->name));
   });
   printBody(function.body);
-  line(function.result == Scalar::Void ? "end subroutine" : "end function");
+  line("end " + getKeyword(function));
 }
 
 void FortranPrinter::printHelper(const Instance &instance, StringRef body) {
@@ -441,21 +455,16 @@ void FortranPrinter::printHelper(const Instance &instance, StringRef body) {
 
 void FortranPrinter::printGlobal(const Global &global) {
   const Variable &variable = *global.variable;
-  int64_t size = std::max<int64_t>(variable.size, 1);
-  std::string zero = spell(exprs.getConstant(variable.type, 0)), start;
-  if (!global.contents.empty()) {
-    auto cells = llvm::map_to_vector(
-        global.contents, [&](const Expr *cell) { return spell(cell); });
-    if (int64_t rest = size - static_cast<int64_t>(cells.size()))
-      cells.push_back(formatv("spread({0}, 1, {1})", zero, rest));
-    start = " = [" + llvm::join(cells, ", ") + "]";
-  } else if (global.isDefined) {
-    start = " = " + zero;
-  }
-  line(formatv("{0}, target{1} :: {2}(0:{3}){4}", spellType(variable.type),
+  std::string type = spellType(variable.type);
+  fortran::Data data = fortran::spellData(
+      global, type, exprs.getConstant(variable.type, 0), identifiers,
+      [&](const Expr *cell) { return spell(cell); });
+  line(formatv("{0}, target{1} :: {2}(0:{3}){4}", type,
                global.linkName.empty() ? ""
                                        : ", public, " + spellBinding(global),
-               variable.name, size - 1, start));
+               variable.name, variable.size - 1, data.initializer));
+  for (const std::string &statement : data.statements)
+    line(statement);
 }
 
 void FortranPrinter::printFile(const Program &program, StringRef origin,
@@ -495,8 +504,7 @@ void FortranPrinter::printFile(const Program &program, StringRef origin,
     indented([&] {
       for (const Function *function : externals) {
         printHeading(*function);
-        line(function->result == Scalar::Void ? "end subroutine"
-                                              : "end function");
+        line("end " + getKeyword(*function));
       }
     });
     line("end interface");

@@ -2,6 +2,8 @@
 
 #include "Program.h"
 
+#include "llvm/ADT/APFloat.h"
+
 using namespace mlir;
 using namespace mlir::nu;
 using namespace mlir::nu::source;
@@ -23,6 +25,16 @@ Interval Interval::of(Scalar type) {
     return {0, 1};
   int64_t bits = isInteger(type) ? 8 * getBytes(type) : 64;
   return {llvm::minIntN(bits), llvm::maxIntN(bits)};
+}
+
+bool Expr::isUnusualNaN() const {
+  if (!is(Code::Constant) || !isReal(type))
+    return false;
+  bool isSingle = type == Scalar::F32;
+  APFloat real(isSingle ? APFloat::IEEEsingle() : APFloat::IEEEdouble(),
+               APInt(isSingle ? 32 : 64, bits, /*isSigned=*/true));
+  return real.isNaN() &&
+         !real.bitwiseIsEqual(APFloat::getQNaN(real.getSemantics()));
 }
 
 void Expr::walk(function_ref<void(const Expr *)> visit) const {

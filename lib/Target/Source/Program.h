@@ -66,6 +66,8 @@ struct Variable {
   Kind kind = Plain;
   int64_t size = 0;
   Interval range = Interval::of(type);
+  /// In bytes, if an array needs more than it would get anyway.
+  int64_t alignment = 0;
   /// What it is given, if only one statement assigns it.
   const Expr *definition = nullptr;
   /// The variable whose cells this pointer sees as another type.
@@ -112,6 +114,10 @@ enum class Code : uint8_t {
   ThreadId, ThreadCount, RoundsToNearest,
   /// A hint, given an address and the bytes from it.
   Prefetch,
+  /// The address so many bytes from another, in the first value of a global.
+  Displace,
+  /// A product that must not be fused with a sum.
+  Rounded,
   // clang-format on
 };
 
@@ -122,6 +128,8 @@ struct Expr {
     return is(Code::Constant) && bits == number;
   }
   bool isLane() const { return is(Code::Variable) && variable->isLane; }
+  /// Whether it is a NaN with a sign or a payload.
+  bool isUnusualNaN() const;
   const Expr *operator[](size_t position) const { return operands[position]; }
   /// Calls `visit` for this expression and for all its parts.
   void walk(function_ref<void(const Expr *)> visit) const;
@@ -208,6 +216,8 @@ struct Symbol {
   std::string linkName;
   Location loc;
   bool isDefined = false;
+  /// Whether other files may define it too, and the linker keeps one.
+  bool isMerged = false;
 };
 
 struct Function : Symbol {
@@ -225,6 +235,9 @@ struct Function : Symbol {
   /// Whether machines have it as an instruction.
   bool isInstruction = false;
   bool isAddressTaken = false;
+  /// The type of both parts, if it returns a complex number. A call then has
+  /// one more operand, which is the array for them.
+  Scalar complexResult = Scalar::Void;
   Statements body;
 };
 
@@ -233,6 +246,8 @@ struct Global : Symbol {
   /// The first cells. The others are zero.
   SmallVector<const Expr *> contents;
   bool isConstant = false;
+  /// Whether it gives way to any definition that has a value.
+  bool isCommon = false;
 };
 
 struct Program {

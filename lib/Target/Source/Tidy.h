@@ -36,6 +36,9 @@ void recognizeLoops(Function &function, Expressions &exprs);
 /// Declares each variable in the innermost list that holds all its uses.
 void placeDeclarations(Function &function, Expressions &exprs);
 
+/// Marks the products that a compiler might fuse against its flags.
+void protectProducts(Program &program, Expressions &exprs);
+
 /// How often `list` names each variable.
 DenseMap<const Variable *, unsigned> countMentions(const Statements &list);
 

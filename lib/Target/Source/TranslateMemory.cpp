@@ -295,62 +295,6 @@ void Translator::translateOffset(LLVM::GEPOp op) {
   places[op] = {place.array, exprs.get(bytes)};
 }
 
-/// Finds the local arrays whose size is no constant. They take heap memory,
-/// which the function gives back as it returns.
-void Translator::declareHeapArrays(LLVM::LLVMFuncOp function) {
-  heapArrays.clear();
-  function.walk([&](LLVM::AllocaOp op) {
-    if (matchPattern(op.getArraySize(), m_Constant()))
-      return;
-    Variable *block = heapArrays[op] =
-        exprs.addVariable({getSourceName(op.getLoc()).str(), findCellType(op),
-                           Variable::Pointer});
-    block->isApart = true;
-    assign(exprs.getVariable(block), exprs.getConstant(Scalar::Address, 0));
-  });
-}
-
-void Translator::release(Variable *block) {
-  assign(nullptr, callLibrary("free", Scalar::Void,
-                              exprs.getAddress(block, exprs.getIndex(0))));
-}
-
-void Translator::allocateOnHeap(LLVM::AllocaOp op, Variable *block,
-                                const Expr *bytes) {
-  // With a scope of its own, the array from the time before is gone.
-  bool runsOnce = op->getBlock()->isEntryBlock() &&
-                  isa<LLVM::LLVMFuncOp>(op->getParentOp());
-  if (!runsOnce && op->getBlock()->getOps<LLVM::StackSaveOp>().empty())
-    return refuse("it takes more and more of the stack");
-  if (!runsOnce)
-    release(block);
-  assign(exprs.getVariable(block),
-         callLibrary("malloc", Scalar::Address, bytes));
-  places[op] = {block, exprs.getIndex(0)};
-}
-
-void Translator::translateAlloca(LLVM::AllocaOp op) {
-  Layout layout(op.getElemType());
-  const Expr *count = get(op.getArraySize());
-  if (!layout.isKnown)
-    return refuse(
-        llvm::formatv("it has a variable of the type {0}", op.getElemType()));
-  if (Variable *block = heapArrays.lookup(op))
-    return allocateOnHeap(
-        op, block,
-        exprs.get(Code::WrapMul,
-                  exprs.get(Code::ZeroExtend, Scalar::I64, count),
-                  exprs.getIndex(layout.bytes)));
-  Scalar cells = layout.getCellType();
-  Variable *array = exprs.addVariable(
-      {getSourceName(op.getLoc()).str(), cells, Variable::Array,
-       std::max<int64_t>(count->bits * layout.bytes / getBytes(cells), 1)});
-  array->isApart = true;
-  // Its address may outlive the block.
-  onEntry.push_back({Statement::Declare, exprs.getVariable(array)});
-  places[op] = {array, exprs.getIndex(0)};
-}
-
 bool Translator::translateMemory(Operation *op) {
   auto isPlain = [&](auto access) {
     if (access.getOrdering() != LLVM::AtomicOrdering::not_atomic)

@@ -1,70 +1,40 @@
-//===- TranslateModule.cpp - Functions, calls and global variables --------===//
+//===- TranslateModule.cpp - Functions and calls --------------------------===//
 
 #include "Translator.h"
-
-#include "Nu/Target/Identifiers.h"
 
 using namespace mlir;
 using namespace mlir::nu;
 using namespace mlir::nu::source;
 using LLVM::Linkage;
 
-/// Whether no other file needs this one's definition.
-static bool isLocal(Linkage linkage) {
-  return llvm::is_contained({Linkage::Private, Linkage::Internal,
-                             Linkage::Linkonce, Linkage::LinkonceODR,
-                             Linkage::AvailableExternally},
-                            linkage);
-}
-
-static bool isWeak(Linkage linkage) {
-  return linkage == Linkage::Weak || linkage == Linkage::ExternWeak;
-}
-
-template <typename SymbolOp>
-static std::string getName(SymbolOp op) {
-  StringRef name = getSourceName(op.getLoc());
-  return (name.empty() ? op.getSymName() : name).str();
-}
-
 static bool isPlain(Type type) {
   return getScalar(type) != Scalar::Void && !getLanes(type);
 }
 
+/// The type of both parts, if `op` is a library's and returns a complex number.
+static Scalar getComplexResult(LLVM::LLVMFuncOp op) {
+  auto pair =
+      dyn_cast<LLVM::LLVMStructType>(op.getFunctionType().getReturnType());
+  if (!op.isExternal() || !pair || pair.getBody().size() != 2 ||
+      !llvm::all_equal(pair.getBody()) || !isPlain(pair.getBody()[0]))
+    return Scalar::Void;
+  Scalar part = getScalar(pair.getBody()[0]);
+  return isReal(part) ? part : Scalar::Void;
+}
+
 /// Whether C would pass what `op` takes and returns in the same way.
 static bool hasPlainSignature(LLVM::LLVMFuncOp op, bool isOwn) {
-
   for (unsigned position : llvm::seq(op.getNumArguments()))
     if (op.getArgAttr(position, LLVM::LLVMDialect::getByValAttrName()) ||
         (!isOwn &&
          op.getArgAttr(position, LLVM::LLVMDialect::getStructRetAttrName())))
       return false;
   return llvm::all_of(op.getArgumentTypes(), isPlain) &&
-         llvm::all_of(op.getResultTypes(), isPlain);
+         (llvm::all_of(op.getResultTypes(), isPlain) ||
+          getComplexResult(op) != Scalar::Void);
 }
 
-Function *Translator::getFunction(LLVM::LLVMFuncOp op) {
-  if (Function *known = functions.lookup(op.getSymName()))
-    return known;
-  bool isOwn = isLocal(op.getLinkage());
-  Function &function = program.allFunctions.emplace_back(Function{
-      {isOwn ? "" : op.getSymName().str(), op.getLoc(), !op.isExternal()},
-      getName(op)});
-  functions[op.getSymName()] = &function;
-  function.isVariadic = op.isVarArg();
-  if (op.isExternal() && op.getSymName().starts_with("__nu_"))
-    refuse("it needs Nu's runtime, as kernels and 'config' do");
-  else if (!hasPlainSignature(op, isOwn))
-    refuse("'" + function.name +
-           "' takes or returns a record or an unusual type");
-  else if (isWeak(op.getLinkage()) || op.getCConv() != LLVM::CConv::C)
-    refuse("'" + function.name +
-           "' is weak, or has a calling convention of its own");
-  if (hasFailed)
-    return &function;
-
-  if (!op.getResultTypes().empty())
-    function.result = getScalar(op.getResultTypes()[0]);
+void Translator::addParameters(LLVM::LLVMFuncOp op, Function &function) {
   for (auto [position, type] : llvm::enumerate(op.getArgumentTypes())) {
     Variable parameter{.type = getScalar(type), .isDeclared = true};
     if (op.isExternal()) {
@@ -85,6 +55,39 @@ Function *Translator::getFunction(LLVM::LLVMFuncOp op) {
     }
     function.parameters.push_back(exprs.addVariable(parameter));
   }
+}
+
+Function *Translator::getFunction(LLVM::LLVMFuncOp op) {
+  if (Function *known = functions.lookup(op.getSymName()))
+    return known;
+  // An inline function has one address in the whole program.
+  bool isMerged = op.getLinkage() == Linkage::LinkonceODR &&
+                  op.getUnnamedAddr() != LLVM::UnnamedAddr::Global &&
+                  exposure.find(op);
+  bool isOwn = isLocal(op.getLinkage()) && !isMerged;
+  Function &function = program.allFunctions.emplace_back(Function{
+      {isOwn ? "" : op.getSymName().str(), op.getLoc(), !op.isExternal()},
+      getName(op)});
+  functions[op.getSymName()] = &function;
+  function.isVariadic = op.isVarArg();
+  function.isMerged = isMerged || op.getLinkage() == Linkage::WeakODR;
+  if (isMerged && language == Language::Fortran)
+    refuseSecondAddress(op, "'" + function.name + "'");
+  else if (op.isExternal() && op.getSymName().starts_with("__nu_"))
+    refuse("it needs Nu's runtime, as kernels and 'config' do");
+  else if (!hasPlainSignature(op, isOwn))
+    refuse("'" + function.name +
+           "' takes or returns a record, a complex number or an unusual type");
+  else if (isWeak(op.getLinkage()) || op.getCConv() != LLVM::CConv::C)
+    refuse("'" + function.name +
+           "' is weak, or has a calling convention of its own");
+  if (hasFailed)
+    return &function;
+
+  if (!op.getResultTypes().empty())
+    function.result = getScalar(op.getResultTypes()[0]);
+  function.complexResult = getComplexResult(op);
+  addParameters(op, function);
   if (!op.isExternal())
     waiting.push_back(op);
   return &function;
@@ -145,8 +148,10 @@ Function *Translator::getCallee(LLVM::CallOp call) {
   };
   if (hasAttribute(LLVM::LLVMDialect::getByValAttrName()) ||
       !llvm::all_of(call.getOperandTypes(), isPlain) ||
-      !llvm::all_of(call.getResultTypes(), isPlain))
-    refuse("a call passes or returns a record");
+      !(llvm::all_of(call.getResultTypes(), isPlain) ||
+        (callee && getComplexResult(callee) != Scalar::Void)))
+    refuse((callee ? "'" + getName(callee) + "'" : "a call") +
+           " takes or returns a record, a complex number or an unusual type");
   else if (callee && callee.getSymName().contains("setjmp"))
     refuse("it calls 'setjmp'");
   else if (!callee && (call.getCallee() || call.getVarCalleeType() ||
@@ -161,6 +166,18 @@ Function *Translator::getCallee(LLVM::CallOp call) {
   unknown.result =
       call.getResult() ? getScalar(call.getResult().getType()) : Scalar::Void;
   return &unknown;
+}
+
+void Translator::translateComplexCall(LLVM::CallOp call, Function *function,
+                                      SmallVector<const Expr *> arguments) {
+  Variable *pair =
+      exprs.addVariable({"pair", function->complexResult, Variable::Array, 2});
+  pair->isApart = true;
+  append({Statement::Declare, exprs.getVariable(pair)});
+  arguments.push_back(exprs.getAddress(pair, exprs.getIndex(0)));
+  assign(nullptr, exprs.getCall(function, arguments));
+  values[call.getResult()] = {save(exprs.getElement(pair, exprs.getIndex(0))),
+                              save(exprs.getElement(pair, exprs.getIndex(1)))};
 }
 
 void Translator::translateCall(LLVM::CallOp call) {
@@ -182,6 +199,8 @@ void Translator::translateCall(LLVM::CallOp call) {
           parameter ? exprs.get(Code::ZeroExtend, parameter->type, get(operand))
                     : get(operand));
   }
+  if (function->complexResult != Scalar::Void)
+    return translateComplexCall(call, function, std::move(arguments));
   const Expr *result = exprs.getCall(function, arguments);
   if (function->result == Scalar::Void)
     assign(nullptr, result);
@@ -189,90 +208,6 @@ void Translator::translateCall(LLVM::CallOp call) {
     define(call.getResult(), result);
   else
     values[call.getResult()] = {save(result, 0, getSourceName(call.getLoc()))};
-}
-
-/// Packs scalars of mixed types into the cells of an array.
-static Parts packCells(Expressions &exprs, ArrayRef<const Expr *> scalars,
-                       Type type, Scalar cells) {
-  int64_t size = getBytes(cells);
-  Parts packed(llvm::divideCeil(Layout(type).bytes, size),
-               exprs.getConstant(cells, 0));
-  for (auto [place, scalar] : llvm::zip(Layout::listScalars(type), scalars)) {
-    if (!scalar->is(Code::Constant)) {
-      packed[place.first / size] = scalar;
-      continue;
-    }
-    for (int64_t byte = 0; byte < getBytes(scalar->type); ++byte) {
-      int64_t at = place.first + byte;
-      const Expr *&cell = packed[at / size];
-      cell = exprs.getConstant(
-          cells, cell->bits | Wide{(scalar->bits >> 8 * byte) & 0xff}
-                                  << 8 * (at % size));
-    }
-  }
-  return packed;
-}
-
-/// The scalars that `op` starts with, or none if they are all zero.
-Parts Translator::getContents(LLVM::GlobalOp op) {
-  if (Attribute value = op.getValueOrNull()) {
-    auto dense = dyn_cast<SplatElementsAttr>(value);
-    bool isZero = isa<LLVM::ZeroAttr, LLVM::UndefAttr>(value) ||
-                  (dense && llvm::all_of(dense.getRawData(),
-                                         [](char byte) { return byte == 0; }));
-    return isZero ? Parts() : getConstant(value, op.getType());
-  }
-  Block *block = op.getInitializerBlock();
-  if (!block || isa<LLVM::ZeroOp, LLVM::UndefOp, LLVM::PoisonOp>(
-                    block->back().getOperand(0).getDefiningOp()))
-    return {};
-  Parts scalars;
-  if (!collect([&] {
-         translateOps(*block);
-         scalars = getParts(block->back().getOperand(0));
-       }).empty())
-    refuse("the first value of '" + getName(op) + "' has to be computed");
-  return scalars;
-}
-
-Variable *Translator::getGlobal(LLVM::GlobalOp op) {
-  if (Variable *known = globals.lookup(op))
-    return known;
-  Layout layout(op.getType());
-  Scalar cells = layout.isKnown ? layout.getCellType() : Scalar::I8;
-  if (layout.isKnown && !layout.onlyType && layout.alignment == 8 &&
-      op.getInitializerBlock() &&
-      !op.getInitializerBlock()->getOps<LLVM::AddressOfOp>().empty())
-    cells = Scalar::Address;
-  Variable *variable = globals[op] = exprs.addVariable(
-      {getName(op), cells, Variable::Array, layout.bytes / getBytes(cells)});
-  variable->isApart = variable->isDeclared = true;
-  bool isOwn = isLocal(op.getLinkage()) &&
-               op.getLinkage() != Linkage::AvailableExternally;
-  bool isShared = op.getLinkage() == Linkage::LinkonceODR && !op.getConstant();
-  bool isDefined = (op.getValueOrNull() || op.getInitializerBlock()) &&
-                   op.getLinkage() != Linkage::AvailableExternally;
-  Global &global = program.allGlobals.emplace_back(Global{
-      {isOwn ? "" : op.getSymName().str(), op.getLoc(), isDefined}, variable});
-  global.isConstant = op.getConstant();
-  if (!layout.isKnown)
-    refuse(
-        llvm::formatv("'{0}' has the type {1}", variable->name, op.getType()));
-  else if (op.getThreadLocal_() || isWeak(op.getLinkage()) || isShared)
-    refuse("'" + variable->name + "' is weak, inline or local to a thread");
-  if (hasFailed || !isDefined)
-    return variable;
-
-  variable->size = std::max<int64_t>(variable->size, 1);
-  global.contents = getContents(op);
-  if (!layout.onlyType && !global.contents.empty())
-    global.contents = packCells(exprs, global.contents, op.getType(), cells);
-  if (llvm::any_of(global.contents,
-                   [&](const Expr *cell) { return cell->type != cells; }))
-    refuse("'" + variable->name + "' holds a misaligned address");
-  while (!global.contents.empty() && global.contents.back()->isConstant(0))
-    global.contents.pop_back();
-  return variable;
 }
 
 void Translator::translateBody(LLVM::LLVMFuncOp op) {

@@ -47,8 +47,7 @@ void Translator::refuse(const Twine &reason) {
   if (std::exchange(hasFailed, true))
     return;
   Operation *place = current;
-  while (place->getParentOp() &&
-         !place->getLoc()->findInstanceOf<FileLineColLoc>())
+  while (place->getParentOp() && !hasLine(place))
     place = place->getParentOp();
   emitError(place->getLoc(), "cannot write this as source: " + reason);
 }

@@ -9,9 +9,12 @@
 #ifndef NU_LIB_TARGET_SOURCE_TRANSLATOR_H
 #define NU_LIB_TARGET_SOURCE_TRANSLATOR_H
 
+#include "Exposure.h"
 #include "Expressions.h"
 
 #include "Nu/Dialect/NuOps.h"
+#include "Nu/Target/Identifiers.h"
+#include "Nu/Target/Source.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -44,12 +47,30 @@ struct Layout {
   bool isKnown = true;
 };
 
+inline bool isWeak(LLVM::Linkage linkage) {
+  return linkage == LLVM::Linkage::Weak || linkage == LLVM::Linkage::ExternWeak;
+}
+
+inline bool hasLine(Operation *op) {
+  auto place = op->getLoc()->findInstanceOf<FileLineColLoc>();
+  return place && place.getLine() != 0;
+}
+
+/// What the user calls a function or a global.
+template <typename SymbolOp>
+std::string getName(SymbolOp op) {
+  StringRef name = getSourceName(op.getLoc());
+  return (name.empty() ? op.getSymName() : name).str();
+}
+
 class BlockTranslator;
 
 class Translator {
 public:
-  Translator(Program &program, Expressions &exprs, ModuleOp module)
-      : program(program), exprs(exprs), module(module), symbols(module) {}
+  Translator(Program &program, Expressions &exprs, ModuleOp module,
+             Language language)
+      : program(program), exprs(exprs), module(module), language(language),
+        symbols(module), exposure(module) {}
 
   LogicalResult run();
 
@@ -65,10 +86,11 @@ private:
   Function *getFunction(LLVM::LLVMFuncOp op);
   Function *getLibraryFunction(StringRef name, Scalar result,
                                ArrayRef<Scalar> parameters);
-  Variable *getGlobal(LLVM::GlobalOp op);
-  Parts getContents(LLVM::GlobalOp op);
+  void addParameters(LLVM::LLVMFuncOp op, Function &function);
   void translateBody(LLVM::LLVMFuncOp op);
   Function *getCallee(LLVM::CallOp call);
+  void translateComplexCall(LLVM::CallOp call, Function *function,
+                            SmallVector<const Expr *> arguments);
   void translateCall(LLVM::CallOp call);
   const Expr *callLibrary(StringRef name, Scalar result,
                           ArrayRef<const Expr *> arguments);
@@ -146,11 +168,31 @@ private:
   void translateLocal(LocalOp local);
   void translateStore(StoreOp store);
   void translateOffset(LLVM::GEPOp op);
+  bool translateMemory(Operation *op);
+
+  // TranslateStack.cpp
+  void align(Variable &array, int64_t alignment, Operation *owner);
   void declareHeapArrays(LLVM::LLVMFuncOp function);
   void release(Variable *block);
   void allocateOnHeap(LLVM::AllocaOp op, Variable *block, const Expr *bytes);
   void translateAlloca(LLVM::AllocaOp op);
-  bool translateMemory(Operation *op);
+
+  // TranslateGlobals.cpp
+  /// The scalars that are not zero, by their offsets.
+  using Contents = std::map<int64_t, const Expr *>;
+  static void addScalars(Contents &contents, int64_t start, Type type,
+                         ArrayRef<const Expr *> scalars);
+  void evaluate(Value value);
+  void addValue(Contents &contents, int64_t start, Value value);
+  void addAttribute(Contents &contents, int64_t start, Attribute value,
+                    Type type);
+  const Expr *getFixedAddress(Place place);
+  Contents getContents(LLVM::GlobalOp op);
+  Parts packCells(const Contents &contents, const Variable &array);
+  bool needsOneAddress(LLVM::GlobalOp op);
+  void refuseSecondAddress(Operation *symbol, const Twine &name);
+  void chooseLinkage(LLVM::GlobalOp op, Global &global);
+  Variable *getGlobal(LLVM::GlobalOp op);
 
   // TranslateControlFlow.cpp
   Statements collect(function_ref<void()> fill);
@@ -170,7 +212,9 @@ private:
   Program &program;
   Expressions &exprs;
   ModuleOp module;
+  Language language;
   SymbolTable symbols;
+  Exposure exposure;
   llvm::StringMap<Function *> functions;
   DenseMap<Operation *, Variable *> globals;
   SmallVector<LLVM::LLVMFuncOp> waiting;

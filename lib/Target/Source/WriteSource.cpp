@@ -46,7 +46,7 @@ public:
     if (!seen.insert(global).second)
       return;
     for (const Expr *cell : global->contents)
-      add(cell);
+      cell->walk([&](const Expr *part) { add(part); });
     program.globals.push_back(global);
   }
 
@@ -66,32 +66,23 @@ private:
 };
 } // namespace
 
-/// Whether flang has made `global` to tell its own runtime of a derived type.
-static bool describesType(const Global &global) {
-  StringRef name = global.linkName;
-  return name.starts_with("_Q") && (name.contains("EX") || name.contains("E."));
-}
-
 std::optional<std::string> nu::writeSource(ModuleOp module, Language language,
                                            StringRef origin) {
   Program program;
   Expressions exprs(program);
-  if (failed(Translator(program, exprs, module).run()))
+  if (failed(Translator(program, exprs, module, language).run()))
     return std::nullopt;
   for (Function &function : program.allFunctions)
     tidy(function, exprs);
 
   Selection selection(program);
   for (Global &global : program.allGlobals)
-    if (language == Language::Fortran && global.isDefined &&
-        describesType(global))
-      global.linkName.clear();
-  for (Global &global : program.allGlobals)
     if (global.isDefined && !global.linkName.empty())
       selection.add(&global);
   for (Function &function : program.allFunctions)
     if (function.isDefined && !function.linkName.empty())
       selection.add(&function);
+  protectProducts(program, exprs);
   return (language == Language::C ? createCPrinter()
                                   : createFortranPrinter(exprs))
       ->print(program, origin);
