@@ -17,6 +17,18 @@
 // EMPTY: nu-report: error: no logs in
 // RUN: not nu-report %t/logs --profile %s 2>&1 | FileCheck %s --check-prefix=PROFILE
 // PROFILE: sarif.c:1: expected nanoseconds, runs and a nest
+// RUN: %python -c 'print(10**400, 1, "nest")' > %t/huge
+// RUN: not nu-report %t/logs --profile %t/huge 2>&1 | grep 'huge:1: expected'
+//
+// DEFINE: %{damage} = cat %t/logs/*.sarif | sed -E
+// DEFINE: %{refused} = > %t/empty/a.sarif && not nu-report %t/empty 2>&1 \
+// DEFINE:   | grep "a.sarif' is not a log of Nu's"
+// RUN: %{damage} 's/("startLine": *)[0-9]+/\1null/' %{refused}
+// RUN: %{damage} 's/("startLine": *)[0-9]+/\11.5/' %{refused}
+// RUN: %{damage} 's/("dependences": *)"/\1[], "other": "/' %{refused}
+// RUN: %{damage} 's/("text": *")/\1\\ud800/' %{refused}
+// RUN: %python -c 'print("[" * 100000)' %{refused}
+//
 // RUN: not nu-cc -O2 --nu-sarif=%s/logs -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=FOLDER
 // FOLDER: error: {{.*}}Not a directory
 

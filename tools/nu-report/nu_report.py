@@ -10,12 +10,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from html import escape
+from itertools import chain
 from pathlib import Path
 from string import Template
 from typing import Any
 from urllib.parse import unquote
 
 PAGE = Path(__file__).resolve().with_name("page.html")
+# What reading raises on JSON of another shape.
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 class InputError(Exception):
@@ -43,14 +46,22 @@ class Nest:
         return f"{self.fate}, but {share:.0%} of its runs were as written"
 
 
+def read_integer(value: object) -> int:
+    number = int(str(value))
+    if number.bit_length() > 64:
+        raise ValueError("a number is too large")
+    return number
+
+
 def read_result(result: dict[str, Any]) -> tuple[str, Nest]:
     """A nest, and the name that a profile has for it."""
     place = result["locations"][0]["physicalLocation"]
+    uri = place["artifactLocation"]["uri"]
     properties = result.get("properties", {})
     is_fate = result["level"] == "note"
     nest = Nest(
-        file=unquote(place["artifactLocation"]["uri"].removeprefix("file://")),
-        line=place.get("region", {}).get("startLine", 0),
+        file=os.path.abspath(unquote(uri.removeprefix("file://"))),
+        line=read_integer(place.get("region", {}).get("startLine", 0)),
         fate=result["ruleId"].replace("-", " ") if is_fate else result["level"],
         source=place.get("contextRegion", {}).get("snippet", {}).get("text", ""),
         picture=properties.get("dependences", ""),
@@ -64,6 +75,9 @@ def read_result(result: dict[str, Any]) -> tuple[str, Nest]:
         nest.findings.append(("note", note["message"]["text"]))
     if "nextStep" in properties:
         nest.findings.append(("next step", properties["nextStep"]))
+    texts = (nest.file, nest.fate, nest.source, nest.picture)
+    # What is not text must fail here, where the log's name is known.
+    "".join(chain(texts, *nest.findings)).encode()
     key = properties["nest"] if is_fate and nest.line else json.dumps(result)
     return key, nest
 
@@ -85,7 +99,7 @@ def read_logs(folders: Iterable[Path]) -> dict[str, Nest]:
                     known.findings += [
                         f for f in nest.findings if f not in known.findings
                     ]
-            except (ValueError, LookupError, TypeError, AttributeError) as error:
+            except MALFORMED as error:
                 raise InputError(f"'{log}' is not a log of Nu's: {error}") from error
     return nests
 
@@ -97,7 +111,7 @@ def add_profile(profile: Path, nests: dict[str, Nest]) -> None:
         try:
             first, runs, key = line.split(" ", 2)
             reason, key = key.split("\t", 1) if first == "original" else ("", key)
-            time, count = 0 if reason else int(first), int(runs)
+            time, count = 0 if reason else read_integer(first), read_integer(runs)
         except ValueError as error:
             message = f"{profile}:{number}: expected nanoseconds, runs and a nest"
             raise InputError(message) from error
