@@ -34,9 +34,10 @@ static bool isBoundByOpenMP(void) {
 }
 
 /// Whether `text` is positive numbers with commas between them. On anything
-/// else, libomp may abort.
+/// else, libomp may abort, and for a huge number it exhausts the memory.
 static bool isListOfCounts(const char *text) {
-  while (parseNumber(text) > 0) {
+  enum { MaxCount = 65536 };
+  while (parseNumber(text) > 0 && parseNumber(text) <= MaxCount) {
     text += strspn(text, " ");
     text += strspn(text, "0123456789");
     text += strspn(text, " ");

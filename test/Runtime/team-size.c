@@ -9,6 +9,7 @@
 // RUN: env OMP_NUM_THREADS=5,2 %t 5
 // RUN: env OMP_NUM_THREADS=' 5 , 2 ' %t 5
 // RUN: env OMP_NUM_THREADS=5 OMP_THREAD_LIMIT=3 %t 3 2>&1 | count 0
+// RUN: env OMP_NUM_THREADS=65536 OMP_THREAD_LIMIT=3 %t 3
 //
 // These would abort libomp.
 // RUN: env OMP_NUM_THREADS= %t 1 2>&1 | FileCheck %s
@@ -16,6 +17,9 @@
 // RUN: env OMP_NUM_THREADS=-1 %t 1 2>&1 | FileCheck %s
 // RUN: env OMP_NUM_THREADS=4, %t 1 2>&1 | FileCheck %s
 // RUN: env OMP_NUM_THREADS=4x %t 1 2>&1 | FileCheck %s
+// For counts like these it would allocate gigabytes.
+// RUN: env OMP_NUM_THREADS=1431655765 %t 1 2>&1 | FileCheck %s
+// RUN: env OMP_NUM_THREADS=2,1431655765 %t 1 2>&1 | FileCheck %s
 // CHECK: nu: warning: OMP_NUM_THREADS='{{.*}}' is no number of threads; using 1
 
 #include "services.h"
