@@ -6,8 +6,11 @@ include(CMakePackageConfigHelpers)
 set(programs nu-cc nu-c++ nu-fc nu-devices nu-lsp-server nu-opt nu-translate
   nu-tune)
 set(plugins NuPlugin NuClangPlugin)
+# The build folder gets the same search path. CMake would pad one of its own
+# with empty entries, which load libraries from the current directory.
 set_target_properties(${programs} ${plugins} NuCompiler PROPERTIES
-  INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
+  INSTALL_RPATH "$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON
+  BUILD_WITH_INSTALL_RPATH ON)
 
 install(TARGETS ${programs} ${plugins}
   RUNTIME DESTINATION bin COMPONENT Tools

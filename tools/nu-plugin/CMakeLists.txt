@@ -6,7 +6,6 @@ target_link_libraries(NuPlugin PRIVATE NuFrontend NuPipelines NuRewriteModule)
 nu_library(NuClangPluginMain ClangPlugin.cpp LINK NuClangFrontend)
 add_library(NuClangPlugin MODULE $<TARGET_OBJECTS:NuClangPluginMain>)
 target_link_libraries(NuClangPlugin PRIVATE NuClangFrontend NuExtensions NuPlugin)
-set_target_properties(NuClangPlugin PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 
 # Fewer exported symbols make a plugin quicker to load.
 foreach(plugin NuPlugin NuClangPlugin)
