@@ -82,6 +82,7 @@ nu_library(NuFrontend
   ReuseInspection.cpp
   RowLookups.cpp
   Sarif.cpp
+  SolveBitCounts.cpp
   SolveExitTests.cpp
   SourceNames.cpp
   Summaries/AnnounceCalls.cpp

@@ -170,8 +170,10 @@ PreparedFunction::PreparedFunction(Function &original,
     manager.invalidate(copy, PreservedAnalyses::none());
     bool isChanged = unrollShortLoops(copy, manager);
     isChanged |= solveExitTests(copy, manager);
-    if (reshaping == Reshaping::ForHost)
+    if (reshaping == Reshaping::ForHost) {
+      isChanged |= solveBitCounts(copy, manager);
       isChanged |= unswapPointers(copy, manager);
+    }
     if (isChanged)
       simplify(copy, manager);
   }

@@ -15,6 +15,10 @@ bool unrollShortLoops(Function &function, FunctionAnalysisManager &manager);
 /// Turns a loop's test `2 * i + k < n` into a bound on `i`.
 bool solveExitTests(Function &function, FunctionAnalysisManager &manager);
 
+/// Turns a loop that counts the ones or the length of a word into one
+/// operation, as LLVM would have. Lanes would otherwise run it bit by bit.
+bool solveBitCounts(Function &function, FunctionAnalysisManager &manager);
+
 /// Gives a time loop that swaps pointers a copy of its body for each of their
 /// arrangements, so that each access stays within one array.
 bool unswapPointers(Function &function, FunctionAnalysisManager &manager);
