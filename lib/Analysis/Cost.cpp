@@ -75,8 +75,6 @@ static bool isErrorCheck(Operation *op) {
 }
 
 double nu::getCycles(Operation *op, int64_t lanes) {
-  // The trip count of a loop within a statement depends on data.
-  constexpr double typicalTripCount = 16;
   double cycles = getOwnCycles(op, lanes);
   if (isErrorCheck(op))
     return cycles;

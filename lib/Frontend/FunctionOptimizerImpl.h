@@ -45,6 +45,7 @@ public:
     machine.hasDevice = options.hasDevice;
     machine.hasDeviceLibrary = options.hasDeviceLibrary;
     machine.hasRanks = options.hasRanks;
+    machine.isForSource = static_cast<bool>(options.exporter);
   }
 
   /// Returns whether the function was changed.

@@ -113,7 +113,8 @@ static LogicalResult optimize(ModuleOp module, const Machine &machine,
       {machine.vectorBytes, machine.vectorRegisters, machine.hasMaskedAccess,
        machine.l1Bytes, machine.l2Bytes, options.optimize, options.report,
        options.schedule, options.writeSchedule, options.devices.hasDevice(),
-       options.devices.haveMathLibrary(), options.devices.areRankThreads()}));
+       options.devices.haveMathLibrary(), options.devices.areRankThreads(),
+       options.isForSource}));
   if (isScheduled || !options.devices.hasDevice())
     return passes.run(module);
   return protectHostAccesses(module, [&] { return passes.run(module); });

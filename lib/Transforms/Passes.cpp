@@ -38,7 +38,8 @@ LogicalResult nu::optimizeRegions(Operation *root,
                   .l2Bytes = options.l2Bytes,
                   .hasDevice = options.hasDevice,
                   .hasDeviceLibrary = options.hasDeviceLibrary,
-                  .hasRanks = options.hasRanks};
+                  .hasRanks = options.hasRanks,
+                  .isForSource = options.isForSource};
   if (failed(verifyMachine(machine, root->getLoc())))
     return failure();
   auto isRefused = [](const Refusal &refusal) {
@@ -87,7 +88,7 @@ struct Optimize : nu::impl::OptimizePassBase<Optimize> {
                                {vectorBytes, vectorRegisters, hasMaskedAccess,
                                 l1Bytes, l2Bytes, isAutomatic, report, schedule,
                                 writeSchedule, hasDevice, hasDeviceLibrary,
-                                hasRanks})))
+                                hasRanks, isForSource})))
       signalPassFailure();
   }
 };

@@ -6,7 +6,7 @@
 #include "../Hazards/Inputs/hazard.h"
 
 NEST escapes(int n, const double *start, int *steps, double *last) {
-  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}i: vectorize(8)
+  // CHECK: [[@LINE+1]]:3: remark: schedule: {{.*}}i: vectorize(32)
   for (int i = 0; i < n; i++) {
     double z = start[i];
     int count = 0;

@@ -216,6 +216,7 @@ int main(int argc, char **argv) {
   useLibrary(*input.context, library);
   TranslateOptions settings{.optimize = options.automatic == Switch::On,
                             .report = options.report,
+                            .isForSource = textFormat.has_value(),
                             .schedule = options.schedule,
                             .writeSchedule = options.writeSchedule,
                             .devices = *devices};

@@ -9,6 +9,8 @@ namespace mlir::nu {
 
 /// The trip count that stands in for one that is only known at run time.
 constexpr int64_t unknownTripCount = 1000;
+/// The same for a loop within a statement, whose count depends on data.
+constexpr double typicalTripCount = 16;
 
 /// On an `scf.if` that chooses between loads where the source chose between
 /// subscripts. LLVM would gather those.

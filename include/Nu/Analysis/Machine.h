@@ -22,6 +22,8 @@ struct Machine {
   bool hasDeviceLibrary = false;
   /// Whether those devices are the threads of MPI ranks, with cores like this.
   bool hasRanks = false;
+  /// Whether another compiler makes the vectors, from source that Nu writes.
+  bool isForSource = false;
 };
 
 } // namespace mlir::nu

@@ -20,6 +20,8 @@ struct TranslateOptions {
   bool optimize = true;
   /// Whether to emit a remark for what became of each region.
   bool report = false;
+  /// Whether the nests will be written as C or Fortran.
+  bool isForSource = false;
   /// Schedule files to replay and to write, if any.
   std::string schedule, writeSchedule;
   DeviceTargets devices;

@@ -37,7 +37,9 @@ def OptimizePass : Pass<"nu-optimize"> {
     Option<"hasDeviceLibrary", "device-library", "bool", "true",
            "Whether the device has exp and the like">,
     Option<"hasRanks", "ranks", "bool", "false",
-           "Whether the devices are the threads of MPI ranks">
+           "Whether the devices are the threads of MPI ranks">,
+    Option<"isForSource", "source", "bool", "false",
+           "Whether the nests will be written as C or Fortran">
   ];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "LLVM::LLVMDialect",

@@ -142,12 +142,33 @@ static bool canPrecede(const Statement &statement, const Statement &loop) {
          !hasEffects(statement.value) && !mayChange(loop, statement.value);
 }
 
+/// Whether each lane of `loop` reads a row of its own. Vectors would be filled
+/// cell by cell, so the compiler had better judge whether they pay.
+static bool readsRows(const Statement &loop) {
+  auto startsRow = [](const Expr *term) {
+    return term->is(Code::Mul) && term->contains(std::mem_fn(&Expr::isLane));
+  };
+  auto isInOwnRow = [&](const Expr *part) {
+    return part->is(Code::Element) &&
+           llvm::any_of(llvm::make_first_range(Linear((*part)[0]).terms),
+                        startsRow);
+  };
+  // Masked reads would become branches.
+  return llvm::any_of(loop.body, [&](const Statement &statement) {
+    return !statement.value->is(Code::IfOrZero) &&
+           statement.value->contains(isInOwnRow);
+  });
+}
+
 void LaneLoops::join(Statements &list) {
   Statements kept;
   std::optional<Statement> open;
   auto close = [&] {
-    if (open)
-      shrinkTemporaries(kept.emplace_back(*std::exchange(open, std::nullopt)));
+    if (!open)
+      return;
+    if (readsRows(*open))
+      open->sharing = Statement::None;
+    shrinkTemporaries(kept.emplace_back(*std::exchange(open, std::nullopt)));
   };
   for (Statement &statement : list) {
     if (!statement.lanes) {

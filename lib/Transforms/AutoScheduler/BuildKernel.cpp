@@ -6,6 +6,7 @@
 #include "Nu/Analysis/Strides.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::nu;
@@ -32,6 +33,8 @@ private:
   std::pair<int64_t, int64_t> chooseTile(LoopId rows) const;
   std::optional<LoopId> findInnerReuser(const Profile &profile,
                                         const Access &access) const;
+  int64_t chooseVectorsForWhile() const;
+  int64_t chooseVectorsForSource() const;
   int64_t chooseVectors() const;
   bool sharesRows(LoopId loop) const;
   std::optional<LoopId> getLongSum(int64_t minTrips) const;
@@ -228,6 +231,42 @@ KernelBuilder::findInnerReuser(const Profile &profile,
   return std::nullopt;
 }
 
+/// Each round of a `while` waits for the last, so a short one leaves room for
+/// more lanes. They all run until the slowest is done, which limits the gain.
+int64_t KernelBuilder::chooseVectorsForWhile() const {
+  constexpr int64_t registersForState = 8;
+  constexpr double roundLatency = 24;
+  double cycles = 0;
+  for (Operation *op : busiest.getStatement().findLiveOps())
+    if (auto loop = dyn_cast<scf::WhileOp>(op))
+      cycles = std::max(cycles, getCycles(loop, lanes) / typicalTripCount);
+  if (cycles == 0)
+    return 1;
+  return std::min(machine.vectorRegisters / registersForState,
+                  static_cast<int64_t>(roundLatency / cycles));
+}
+
+/// GCC gives all the vectors of a loop one size, so even the narrowest cells
+/// must fill a register.
+int64_t KernelBuilder::chooseVectorsForSource() const {
+  auto hasBorder = [](const isl::pw_aff &subscript) {
+    return piecesOf(subscript).size() > 1;
+  };
+  // The bits of a reordered sum must not depend on the kind of output. A vector
+  // that is clamped or wrapped at a border runs lane by lane.
+  if (count([&](const Profile &, const Access &access) {
+        return access.reduction ||
+               (access.subscripts &&
+                llvm::any_of(*access.subscripts, hasBorder));
+      }))
+    return 1;
+  int64_t narrowest = elementBytes;
+  for (const Access &access : busiest.getAccesses())
+    if (busiest.getMotion(access, vector) == Motion::Contiguous)
+      narrowest = std::min(narrowest, getBytes(access.value.getType()));
+  return elementBytes / narrowest;
+}
+
 int64_t KernelBuilder::chooseVectors() const {
   bool hasInnerLoops = kernel.order.back() != vector || !isPerfect;
   int64_t streams = count([&](const Profile &profile, const Access &access) {
@@ -246,6 +285,10 @@ int64_t KernelBuilder::chooseVectors() const {
   else if (hasInnerLoops)
     vectors = std::min(chainsInFlight / std::max<int64_t>(written, 2),
                        static_cast<int64_t>(maxBodyCycles / bodyCycles));
+  else if (streams == 0)
+    vectors = chooseVectorsForWhile();
+  if (machine.isForSource && streams == 0)
+    vectors = std::max(vectors, chooseVectorsForSource());
   vectors = std::min(vectors, busiest.getTrips(vector) / lanes);
   return llvm::bit_floor<uint64_t>(std::max<int64_t>(vectors, 1));
 }

@@ -7,6 +7,7 @@
 #include "Nu/Analysis/Strides.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::nu;
@@ -38,6 +39,11 @@ static bool isOnlyTiledInTime(const Schedule &schedule, const Leaf &leaf) {
          llvm::count_if(leaf.levels, [&](const Level &level) {
            return !schedule[level.loop].source;
          }) > 1;
+}
+
+static bool hasWhileInLanes(const Leaf &leaf) {
+  return leaf.getVectorLane() && llvm::any_of(leaf.statement->findLiveOps(),
+                                              llvm::IsaPred<scf::WhileOp>);
 }
 
 /// Roughly how many bytes of the user's arrays the region touches.
@@ -147,6 +153,8 @@ Value nu::emitIsLarge(Emission &emission) {
     return !entry.second.isOnStack();
   });
   int64_t needed = usesHeap ? minIterationsWithHeap : minIterations;
+  if (llvm::all_of(busiest, hasWhileInLanes))
+    needed /= static_cast<int64_t>(typicalTripCount);
   auto packsInWavefronts = [&](const Leaf &leaf) {
     return llvm::any_of(leaf.levels,
                         [&](const Level &level) {
