@@ -18,6 +18,7 @@ nu_library(NuFrontend
   DirectedLoops.cpp
   Dispatch.cpp
   Effects.cpp
+  ExpandBits.cpp
   Export.cpp
   ExportComplex.cpp
   ExportLoops.cpp
@@ -84,6 +85,7 @@ nu_library(NuFrontend
   Sarif.cpp
   SolveBitCounts.cpp
   SolveExitTests.cpp
+  SolveInnerLoops.cpp
   SourceNames.cpp
   Summaries/AnnounceCalls.cpp
   Summaries/Library.cpp

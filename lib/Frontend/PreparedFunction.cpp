@@ -4,6 +4,7 @@
 
 #include "Complex.h"
 #include "Effects.h"
+#include "ExpandBits.h"
 #include "Facts.h"
 #include "Fortran/Fortran.h"
 #include "LoopInliner.h"
@@ -147,6 +148,7 @@ PreparedFunction::PreparedFunction(Function &original,
     expandLibraryCalls(copy);
   }
   splitComplexNumbers(copy);
+  expandBitOperations(copy);
   simplify(copy, manager);
   if (exposeTemporaries(copy))
     simplify(copy, manager);
@@ -172,6 +174,7 @@ PreparedFunction::PreparedFunction(Function &original,
     isChanged |= solveExitTests(copy, manager);
     if (reshaping == Reshaping::ForHost) {
       isChanged |= solveBitCounts(copy, manager);
+      isChanged |= solveInnerLoops(copy, manager);
       isChanged |= unswapPointers(copy, manager);
     }
     if (isChanged)

@@ -19,6 +19,10 @@ bool solveExitTests(Function &function, FunctionAnalysisManager &manager);
 /// operation, as LLVM would have. Lanes would otherwise run it bit by bit.
 bool solveBitCounts(Function &function, FunctionAnalysisManager &manager);
 
+/// Replaces the inner loops over integers for which LLVM has a closed form, an
+/// idiom or straight-line code. It could not find those once they run in lanes.
+bool solveInnerLoops(Function &function, FunctionAnalysisManager &manager);
+
 /// Gives a time loop that swaps pointers a copy of its body for each of their
 /// arrangements, so that each access stays within one array.
 bool unswapPointers(Function &function, FunctionAnalysisManager &manager);
