@@ -30,6 +30,18 @@ __attribute__((noinline)) void total(int rows, int columns,
       sums[i] += a[i * columns + j] / 7.0;
 }
 
+// An empty remainder is left out.
+// CHECK-LABEL: static bool assemble_nu({{.*}} {
+// CHECK-NOT: k = 8; k < 8
+void assemble(int n, const unsigned char *bytes, unsigned long *words) {
+  for (int i = 0; i < n; i++) {
+    unsigned long word = 0;
+    for (int k = 0; k < 8; k++)
+      word |= (unsigned long)bytes[8 * i + k] << 8 * k;
+    words[i] = word;
+  }
+}
+
 int main(void) {
   static unsigned char in[Rows * Columns], out[Rows * Columns];
   static double sums[Rows];

@@ -79,7 +79,9 @@ Statement Translator::buildLoop(Value index, StringRef name,
                             exprs.get(Code::WrapMul, loop.target, step));
     value = simplify(exprs.get(Code::Truncate, type, value), 0, name);
     values[index] = {value};
-    fill();
+    // Compilers would warn of what an empty remainder does past the end.
+    if (first != limit)
+      fill();
   });
   return loop;
 }
