@@ -59,7 +59,8 @@ static double getOwnCycles(Operation *op, int64_t lanes) {
   if (isa<math::MathDialect>(op->getDialect()) &&
       !isa<math::FmaOp, math::AbsFOp, math::AbsIOp, math::CopySignOp,
            math::FloorOp, math::CeilOp, math::TruncOp, math::RoundOp,
-           math::RoundEvenOp, math::CtPopOp, math::CountLeadingZerosOp>(op))
+           math::RoundEvenOp, math::CtPopOp, math::CountLeadingZerosOp,
+           math::CountTrailingZerosOp>(op))
     return laneByLane(10);
   return 0.5;
 }

@@ -8,7 +8,7 @@
 namespace llvm::nu {
 
 /// Writes rotations, reversals of bytes or bits, and unsigned saturating sums
-/// with plain operations. LLVM finds them again where a target has them.
+/// with the plain operations that source and circuits have.
 void expandBitOperations(Function &function);
 
 } // namespace llvm::nu

@@ -2,7 +2,6 @@
 
 #include "Export.h"
 
-#include "ExpandBits.h"
 #include "SourceNames.h"
 
 #include "Nu/Dialect/NuOps.h"
@@ -75,7 +74,6 @@ static void simplify(Module &module) {
     unpackComplexFloats(function);
   for (Function &function : module) {
     settleMultiplyAdds(function);
-    expandBitOperations(function);
     function.removeFnAttr(Attribute::OptimizeNone);
     if (function.isDiscardableIfUnused() && passesRecords(function)) {
       function.removeFnAttr(Attribute::NoInline);

@@ -4,6 +4,7 @@
 
 #include "Complex.h"
 #include "Dialog/Dialog.h"
+#include "ExpandBits.h"
 #include "Export.h"
 #include "Fortran/Fortran.h"
 #include "FunctionObstacles.h"
@@ -127,6 +128,8 @@ std::unique_ptr<PreparedFunction> ModuleOptimizer::prepare(Function &function) {
 }
 
 void ModuleOptimizer::optimize(ArrayRef<Function *> functions) {
+  if (options.exporter)
+    for_each(module, expandBitOperations);
   if (options.exportsLoops)
     exportLoops(module, std::exchange(functions, {}), analyses,
                 nests.getModule(), options.exporter, report);
@@ -170,7 +173,6 @@ void ModuleOptimizer::link() {
   if (needsRuntime) {
     heapGlobals.addScopes(module);
     mlir::nu::linkRuntime(module);
-    hideRuntimeRemarks(module.getContext());
   }
 }
 
@@ -213,6 +215,7 @@ PreservedAnalyses OptimizeLoopsPass::run(Module &module,
       options.sarifFolder.empty() && !options.exporter)
     return PreservedAnalyses::all();
 
+  hideRuntimeRemarks(module.getContext());
   ModuleOptimizer optimizer(module, manager, options, marked);
   optimizer.readInputs(misfit);
   optimizer.optimize(functions);

@@ -4,7 +4,6 @@
 
 #include "Complex.h"
 #include "Effects.h"
-#include "ExpandBits.h"
 #include "Facts.h"
 #include "Fortran/Fortran.h"
 #include "LoopInliner.h"
@@ -148,7 +147,6 @@ PreparedFunction::PreparedFunction(Function &original,
     expandLibraryCalls(copy);
   }
   splitComplexNumbers(copy);
-  expandBitOperations(copy);
   simplify(copy, manager);
   if (exposeTemporaries(copy))
     simplify(copy, manager);

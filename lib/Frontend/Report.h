@@ -72,7 +72,7 @@ private:
   std::set<std::pair<const void *, std::string>> shown;
 };
 
-/// Keeps `-Rpass` and its kin quiet about Nu's runtime.
+/// Keeps `-Rpass` and its kin quiet about Nu's runtime and its trials.
 void hideRuntimeRemarks(LLVMContext &context);
 
 /// Prints `remarks` in clang's style, by line, and each once. Those without a

@@ -42,9 +42,9 @@ static Intrinsic::ID classify(PHINode &word, PHINode &count, const Loop &loop,
 /// Whether `loop` leaves nothing behind but its two variables.
 static bool isBare(const Loop &loop) {
   BasicBlock *header = loop.getHeader();
-  return loop.isInnermost() && loop.getLoopPredecessor() &&
-         loop.getLoopLatch() && loop.getExitingBlock() == header &&
-         header->hasNPredecessors(2) && hasNItems(header->phis(), 2) &&
+  return loop.isInnermost() && loop.getLoopPreheader() && loop.getLoopLatch() &&
+         loop.getExitingBlock() == header && header->hasNPredecessors(2) &&
+         hasNItems(header->phis(), 2) &&
          all_of(loop.blocks(), [&](BasicBlock *block) {
            return none_of(*block, [&](Instruction &inst) {
              return inst.mayHaveSideEffects() ||
@@ -79,7 +79,7 @@ static bool solveBitCount(Loop &loop) {
     return false;
 
   // The loop starts with its last values, and so ends at once.
-  BasicBlock *before = loop.getLoopPredecessor();
+  BasicBlock *before = loop.getLoopPreheader();
   IRBuilder<> builder(before->getTerminator());
   Value *bits = word->getIncomingValueForBlock(before);
   Value *zero = Constant::getNullValue(word->getType()), *rest = zero;

@@ -60,8 +60,11 @@ static Function &copyLoop(const Loop &loop, ArrayRef<Value *> inputs) {
   Function *copy = Function::Create(
       FunctionType::get(
           results, map_to_vector(inputs, std::mem_fn(&Value::getType)), false),
-      GlobalValue::ExternalLinkage, "nu.trial", host.getParent());
-  copy->addFnAttrs(AttrBuilder(context, host.getAttributes().getFnAttrs()));
+      GlobalValue::ExternalLinkage, "__nu_trial", host.getParent());
+  for (Attribute attribute : host.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute() ||
+        attribute.hasAttribute(Attribute::MustProgress))
+      copy->addFnAttr(attribute);
 
   ValueToValueMapTy mapping;
   for (auto [input, argument] : zip_equal(inputs, copy->args()))
@@ -96,7 +99,7 @@ static SetVector<Value *> findInputs(const Loop &loop) {
   return inputs;
 }
 
-/// LLVM sums a series as `a * b / 2`, in a type that is one bit wider.
+/// LLVM sums a series as `a * b / 2`, in a type that is at least one bit wider.
 static void narrowHalvedProducts(Function &function) {
   using namespace PatternMatch;
   SmallVector<WeakTrackingVH> halves;
@@ -174,7 +177,8 @@ bool solveInnerLoops(Function &function, FunctionAnalysisManager &manager) {
   for (CallInst *call : calls) {
     Function *solution = call->getCalledFunction();
     InlineFunctionInfo info;
-    InlineFunction(*call, info);
+    [[maybe_unused]] InlineResult result = InlineFunction(*call, info);
+    assert(result.isSuccess() && "nothing in a solution hinders inlining");
     solution->eraseFromParent();
   }
   if (!calls.empty())

@@ -1,6 +1,6 @@
 // A loop that counts bits becomes one operation. Its look-alikes stay loops.
 //
-// RUN: %nu-cc -O3 --target=x86_64-linux-gnu -march=icelake-server -S -emit-llvm %s -o - | FileCheck %s
+// RUN: %nu-cc -O3 --target=x86_64-linux-gnu -march=icelake-server -fno-vectorize -S -emit-llvm %s -o - | FileCheck %s
 // RUN: %same-as-clang
 
 #include "../Hazards/Inputs/hazard.h"
@@ -36,7 +36,7 @@ COUNT(addedAndCleared, uint32_t, word, count += word & 1, word &= word - 1)
 COUNT(capped, uint32_t, word &&count < 9, word &= word - 1, count++)
 
 #define TRY_COUNT(name)                                                        \
-  TRY(name(n * 3, bytes(n * 24), ints(n * 3), bytes(n * 24)))
+  TRY(name(n * 250, bytes(n * 2000), ints(n * 250), bytes(n * 2000)))
 
 void test(int n) {
   TRY_COUNT(cleared);

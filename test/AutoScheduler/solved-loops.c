@@ -1,7 +1,8 @@
 // An inner loop over integers gives way to LLVM's closed form or idiom.
 //
-// RUN: %nu-cc -O3 -g --target=x86_64-linux-gnu -march=icelake-server --nu-report -S -emit-llvm %s -o - 2> %t.report | FileCheck %s
+// RUN: %nu-cc -O3 -g --target=x86_64-linux-gnu -march=icelake-server --nu-report -fno-vectorize -S -emit-llvm %s -o - 2> %t.report | FileCheck %s
 // RUN: not grep "solved-loops.*left as written" %t.report
+// RUN: %nu-cc -O2 -c -Xclang -llvm-verify-each -Rpass=loop-delete %s -o %t.o 2>&1 | not grep "^remark"
 // RUN: %same-as-clang
 
 #include "../Hazards/Inputs/hazard.h"
@@ -16,10 +17,15 @@
     }                                                                          \
   }
 
-SOLVE(logarithm, uint32_t, words[i] >> i % 31, while (word >>= 1) result++)
+// LLVM keeps these loops if their last word is wanted.
+SOLVE(logarithm, uint32_t, words[i] >> i % 31, while (word >>= 1) result++;
+      word = 0)
 SOLVE(shiftedOut, uint64_t, words[i] << i % 63,
-      for (; word; word <<= 1) result++)
-SOLVE(ones, uint8_t, words[i], for (; word; word &= word - 1) result++)
+      for (; word; word <<= 1) result++;
+      word = 0)
+SOLVE(ones, uint8_t, words[i], for (; word; word &= word - 1) result++;
+      word = 0)
+
 SOLVE(reversed, uint32_t, words[i], result = 0;
       for (int k = 0; k < 32; k++, word >>= 1)
           result = result << 1 | (word & 1))
@@ -43,8 +49,20 @@ SOLVE(checksum, uint32_t, words[i],
 SOLVE(squares, uint32_t, words[i] % 99,
       for (; word; word--) result += word * word)
 
+// The function's attributes do not fit a copy of its loop.
+__attribute__((alloc_size(3))) void *allocate(int n, unsigned *words,
+                                              int size) {
+  for (int i = 0; i < n; i++) {
+    unsigned word = words[i], length = 0;
+    while (word >>= 1)
+      length++;
+    words[i] = length;
+  }
+  return malloc(size);
+}
+
 #define TRY_SOLVED(name)                                                       \
-  TRY(name(n * 3, bytes(n * 24), bytes(n * 24), bytes(n * 24)))
+  TRY(name(n * 250, bytes(n * 2000), bytes(n * 2000), bytes(n * 2000)))
 
 void test(int n) {
   TRY_SOLVED(logarithm);

@@ -1,7 +1,7 @@
-// Rotations, reversals and saturating sums reach nests and source.
+// Rotations and reversals reach nests; they and saturating sums reach source.
 
-// RUN: nu-cc -O3 --target=x86_64-linux-gnu -march=x86-64-v4 --nu-report -S -emit-llvm %s -o - 2> %t.report | FileCheck %s
-// RUN: grep -c "vectorised 'i'" %t.report | grep -x 4
+// RUN: nu-cc -O3 --target=x86_64-linux-gnu -march=x86-64-v4 --nu-report -fno-vectorize -S -emit-llvm %s -o - 2> %t.report | FileCheck %s
+// RUN: grep -c "vectorised 'i'" %t.report | grep -x 3
 // RUN: clang-22 -O1 %s -o %t.host && %t.host > %t.expected
 // RUN: %nu-cc -O2 %s -o %t && %t | diff %t.expected -
 // RUN: %through-source -O2 %s -o %t && %t | diff %t.expected -
@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { Count = 1003 };
+enum { Count = 20011 };
 
 #define MIX(bits)                                                              \
   __attribute__((noinline)) void mix##bits(int n, const uint64_t *in,          \
@@ -22,33 +22,31 @@ enum { Count = 1003 };
       sum = sum * 3 + __builtin_rotateright##bits(b, count);                   \
       sum = sum * 3 + __builtin_elementwise_fshl(a, b, count);                 \
       sum = sum * 3 + __builtin_elementwise_fshr(a, b, count);                 \
-      sum = sum * 3 + __builtin_elementwise_add_sat(a, b);                     \
-      out[i] = sum * 3 + __builtin_elementwise_sub_sat(a, b);                  \
+      out[i] = sum;                                                            \
     }                                                                          \
   }
 
 MIX(16)
 MIX(32)
 MIX(64)
-
-void rotate(int n, uint32_t *words) {
-  for (int i = 0; i < n; i++)
-    words[i] = __builtin_rotateleft32(words[i], i);
-}
-
-// LLVM finds the operations again.
 // CHECK-DAG: @llvm.bswap.v{{[0-9]+}}i32
 // CHECK-DAG: @llvm.bitreverse.v{{[0-9]+}}i64
 // CHECK-DAG: @llvm.fshl.v{{[0-9]+}}i32
-// CHECK-DAG: @llvm.uadd.sat.v{{[0-9]+}}i16
+
+static void saturate(int n, const uint64_t *in, uint64_t *out) {
+  for (int i = 0; i < n; i++)
+    out[i] = __builtin_elementwise_add_sat(in[i], in[i + 1]) ^
+             __builtin_elementwise_sub_sat(in[i], in[i + 1]);
+}
 
 int main(void) {
-  static uint64_t in[Count + 1], out[3][Count];
+  static uint64_t in[Count + 1], out[4][Count];
   for (int i = 1; i <= Count; i++)
     in[i] = in[i - 1] * 6364136223846793005 + 1442695040888963407;
   mix16(Count, in, out[0]);
   mix32(Count, in, out[1]);
   mix64(Count, in, out[2]);
+  saturate(Count, in, out[3]);
   for (int i = 0; i < Count; i++)
-    printf("%lx %lx %lx\n", out[0][i], out[1][i], out[2][i]);
+    printf("%lx %lx %lx %lx\n", out[0][i], out[1][i], out[2][i], out[3][i]);
 }

@@ -3,7 +3,7 @@ nu_library(NuSource
   Folding.cpp FortranData.cpp FortranDetours.cpp
   FortranWords.cpp Jumps.cpp LaneLoops.cpp Names.cpp PrintC.cpp Printer.cpp
   PrintFortran.cpp Products.cpp Program.cpp
-  Registers.cpp Temporaries.cpp TranslateArithmetic.cpp
+  Registers.cpp Speculation.cpp Temporaries.cpp TranslateArithmetic.cpp
   TranslateBlocks.cpp TranslateControlFlow.cpp TranslateGlobals.cpp TranslateLanes.cpp
   TranslateMemory.cpp TranslateModule.cpp TranslateStack.cpp TranslateValues.cpp WriteSource.cpp
   LINK NuDialect NuTarget)

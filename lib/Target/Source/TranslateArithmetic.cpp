@@ -11,10 +11,11 @@ using namespace mlir::nu;
 using namespace mlir::nu::source;
 
 /// The operator with the same operands and meaning.
-static std::optional<source::Code> findOperator(Operation *op) {
+static std::optional<source::Code> findOperator(Operation *op,
+                                                bool isSpeculated) {
   using enum source::Code;
   auto flags = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op);
-  bool isExact = flags && flags.hasNoSignedWrap();
+  bool isExact = flags && flags.hasNoSignedWrap() && !isSpeculated;
   return StringSwitch<std::optional<source::Code>>(op->getName().getStringRef())
       .Case("llvm.add", isExact ? Add : WrapAdd)
       .Case("llvm.sub", isExact ? Sub : WrapSub)
@@ -242,7 +243,15 @@ const Expr *Translator::translateArithmetic(Operation *op,
                                             ArrayRef<const Expr *> operands) {
   Scalar type = getScalar(op->getResultTypes()[0]);
   const Expr *a = operands.front(), *b = operands.back();
-  if (std::optional<Code> same = findOperator(op)) {
+  bool isSpeculated = speculated.contains(op);
+  if (std::optional<Code> same = findOperator(op, isSpeculated)) {
+    if (Interval counts{0, 8 * getBytes(type) - 1};
+        isSpeculated && isInteger(type) &&
+        isa<LLVM::ShlOp, LLVM::LShrOp, LLVM::AShrOp>(op) &&
+        !counts.contains(b->range))
+      return exprs.get(
+          *same, type,
+          {a, exprs.get(Code::And, b, exprs.getConstant(type, counts.high))});
     if (type != Scalar::Bool ||
         llvm::is_contained({Code::And, Code::Or, Code::Xor, Code::Select},
                            *same))

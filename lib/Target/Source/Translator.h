@@ -11,6 +11,7 @@
 
 #include "Exposure.h"
 #include "Expressions.h"
+#include "Speculation.h"
 
 #include "Nu/Dialect/NuOps.h"
 #include "Nu/Target/Identifiers.h"
@@ -70,7 +71,7 @@ public:
   Translator(Program &program, Expressions &exprs, ModuleOp module,
              Language language)
       : program(program), exprs(exprs), module(module), language(language),
-        symbols(module), exposure(module) {}
+        symbols(module), exposure(module), speculated(findSpeculated(module)) {}
 
   LogicalResult run();
 
@@ -215,6 +216,7 @@ private:
   Language language;
   SymbolTable symbols;
   Exposure exposure;
+  DenseSet<Operation *> speculated;
   llvm::StringMap<Function *> functions;
   DenseMap<Operation *, Variable *> globals;
   SmallVector<LLVM::LLVMFuncOp> waiting;
