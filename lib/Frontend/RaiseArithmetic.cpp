@@ -80,7 +80,6 @@ static StringRef getIntrinsicOperationName(Intrinsic::ID id) {
   case Intrinsic::fshl: return nameOf<LLVM::FshlOp>();
   case Intrinsic::fshr: return nameOf<LLVM::FshrOp>();
   case Intrinsic::bswap: return nameOf<LLVM::ByteSwapOp>();
-  case Intrinsic::bitreverse: return nameOf<LLVM::BitReverseOp>();
   case Intrinsic::fabs: return nameOf<math::AbsFOp>();
   case Intrinsic::copysign: return nameOf<math::CopySignOp>();
   case Intrinsic::floor: return nameOf<math::FloorOp>();

@@ -1,9 +1,11 @@
-// Rotations and reversals reach nests; they and saturating sums reach source.
+// Rotations and byte swaps reach nests on each target. They, reversals of bits
+// and saturating sums reach source.
 
 // RUN: nu-cc -O3 --target=x86_64-linux-gnu -march=x86-64-v4 --nu-report -fno-vectorize -S -emit-llvm %s -o - 2> %t.report | FileCheck %s
 // RUN: grep -c "vectorised 'i'" %t.report | grep -x 3
 // RUN: clang-22 -O1 %s -o %t.host && %t.host > %t.expected
 // RUN: %nu-cc -O2 %s -o %t && %t | diff %t.expected -
+// RUN: nu-cc -O2 --nu-target=opencl,cuda,hip,cpu -c %s -o %t.o
 // RUN: %through-source -O2 %s -o %t && %t | diff %t.expected -
 
 #include <stdint.h>
@@ -17,7 +19,6 @@ enum { Count = 20011 };
     for (int i = 0; i < n; i++) {                                              \
       uint##bits##_t a = in[i], b = in[i + 1], count = i;                      \
       uint64_t sum = __builtin_bswap##bits(a);                                 \
-      sum = sum * 3 + __builtin_bitreverse##bits(b);                           \
       sum = sum * 3 + __builtin_rotateleft##bits(a, count);                    \
       sum = sum * 3 + __builtin_rotateright##bits(b, count);                   \
       sum = sum * 3 + __builtin_elementwise_fshl(a, b, count);                 \
@@ -30,13 +31,13 @@ MIX(16)
 MIX(32)
 MIX(64)
 // CHECK-DAG: @llvm.bswap.v{{[0-9]+}}i32
-// CHECK-DAG: @llvm.bitreverse.v{{[0-9]+}}i64
 // CHECK-DAG: @llvm.fshl.v{{[0-9]+}}i32
 
-static void saturate(int n, const uint64_t *in, uint64_t *out) {
+static void mixOthers(int n, const uint64_t *in, uint64_t *out) {
   for (int i = 0; i < n; i++)
     out[i] = __builtin_elementwise_add_sat(in[i], in[i + 1]) ^
-             __builtin_elementwise_sub_sat(in[i], in[i + 1]);
+             __builtin_elementwise_sub_sat(in[i], in[i + 1]) ^
+             __builtin_bitreverse64(in[i]);
 }
 
 int main(void) {
@@ -46,7 +47,7 @@ int main(void) {
   mix16(Count, in, out[0]);
   mix32(Count, in, out[1]);
   mix64(Count, in, out[2]);
-  saturate(Count, in, out[3]);
+  mixOthers(Count, in, out[3]);
   for (int i = 0; i < Count; i++)
     printf("%lx %lx %lx %lx\n", out[0][i], out[1][i], out[2][i], out[3][i]);
 }
