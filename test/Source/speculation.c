@@ -33,10 +33,10 @@ int main(void) {
     starts[i] = i % 3 ? i % 50 : INT_MAX;
     limits[i] = i % 3 ? i % 31 : -(i % 2);
   }
-  TRY(result = start < 100 ? start * 3 + 5 : start);
-  TRY(if (start < 100) starts[i] = start + 1);
+  TRY(result = start < 100 ? start * 3 + limit : start);
+  TRY(if (start < 100) starts[i] = start + limit + 2);
   TRY(result = start < 32 ? limit >> start : 0);
-  TRY(for (int k = 0; k < limit; k++) result = 1u << k);
+  TRY(for (int k = 0; k < limit; k++) result = (unsigned)start << k);
   TRY(for (int k = start; k < limit; k += limit / 8 + 1) result++);
-  TRY(for (result = start; result < 1000;) result = 2 * result + 1);
+  TRY(for (result = start; result < 1000 + limit;) result = 2 * result + 1);
 }
