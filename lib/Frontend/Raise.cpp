@@ -61,14 +61,18 @@ void Raiser::moveTo(llvm::Instruction &inst) {
   loc = getLocation(position, *builder.getContext());
 }
 
+bool raising::isPlainInteger(const llvm::Type *type) {
+  return type->isIntegerTy() && llvm::is_contained({1u, 8u, 16u, 32u, 64u},
+                                                   type->getIntegerBitWidth());
+}
+
 /// A pointer that has to be a value is a count of units from its base.
 Type Raiser::getType(llvm::Type *type) {
   if (type->isFloatTy())
     return builder.getF32Type();
   if (type->isDoubleTy())
     return builder.getF64Type();
-  if (type->isIntegerTy() &&
-      llvm::is_contained({1u, 8u, 16u, 32u, 64u}, type->getIntegerBitWidth()))
+  if (isPlainInteger(type))
     return builder.getIntegerType(type->getIntegerBitWidth());
   if (!type->isPointerTy() || type->getPointerAddressSpace() != 0)
     refuse(llvm::formatv("it computes with the type '{0}'", *type));

@@ -48,6 +48,9 @@ std::variant<RaisedCandidate, llvm::nu::Obstacle>
 raise(llvm::nu::Candidate &candidate, llvm::nu::Preamble &preamble,
       MLIRContext &context);
 
+/// Whether `type` is an integer of a width that can be raised.
+bool isPlainInteger(const llvm::Type *type);
+
 Location getLocation(const llvm::DebugLoc &loc, MLIRContext &context);
 
 } // namespace mlir::nu::raising

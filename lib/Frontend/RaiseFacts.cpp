@@ -13,13 +13,6 @@ using namespace mlir::nu;
 using namespace mlir::nu::raising;
 using llvm::nu::Directive;
 
-/// Whether `getType` accepts `value` as an integer.
-static bool isPlainInteger(llvm::Value *value) {
-  return value->getType()->isIntegerTy() &&
-         llvm::is_contained({1u, 8u, 16u, 32u, 64u},
-                            value->getType()->getIntegerBitWidth());
-}
-
 /// Computes `value` from the region's own parameters, though it may have been
 /// computed ahead of the candidate.
 Value Raiser::repeatForFact(llvm::Value *value, unsigned depth) {
@@ -28,7 +21,10 @@ Value Raiser::repeatForFact(llvm::Value *value, unsigned depth) {
   if (candidate.defines(value) || values.contains(value) || depth == maxDepth ||
       !isa<llvm::BinaryOperator, llvm::CastInst, llvm::ICmpInst,
            llvm::SelectInst>(value) ||
-      !llvm::all_of(inst->operand_values(), isPlainInteger) ||
+      !llvm::all_of(inst->operand_values(),
+                    [](llvm::Value *operand) {
+                      return isPlainInteger(operand->getType());
+                    }) ||
       !llvm::isSafeToSpeculativelyExecute(inst))
     return getMarkedValue(value);
   SmallVector<Value> operands;

@@ -3,6 +3,7 @@
 #include "Reshape.h"
 
 #include "ExpandBits.h"
+#include "Raise.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfo.h"
@@ -27,9 +28,7 @@ constexpr size_t maxTrials = 32;
 /// Whether `inst` only branches, or computes with integers of the usual widths.
 static bool isPlain(const Instruction &inst) {
   auto isWord = [](const Value *value) {
-    Type *type = value->getType();
-    return type->isIntegerTy() &&
-           is_contained({1u, 8u, 16u, 32u, 64u}, type->getIntegerBitWidth());
+    return mlir::nu::raising::isPlainInteger(value->getType());
   };
   if (const auto *call = dyn_cast<CallBase>(&inst))
     return isWord(call) &&
